@@ -1,0 +1,1 @@
+"""Arrays in, detections out. Knows nothing of files or ROS; `search.py` calls the stages in order."""

@@ -1,0 +1,78 @@
+"""Acceptance: the probability that a candidate is the object, and one answer for each place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .boxes import boxes_of, overlaps
+from .evidence import CUES
+from .jit import f32, kernel
+from .model import Model
+from .search import Candidates
+
+WRONG_OVERLAP, RIGHT_OVERLAP = 0.5, 0.7  # with the true box; candidates in between teach nothing
+TRUST_IN_USUAL_WEIGHTS = 500.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
+SAME_INSTANCE = 0.3  # overlap of two boxes
+SAME_BOX = 0.55  # overlap above which candidates vote on the box
+
+
+class Match(NamedTuple):
+    """An instance of an object, in the pixels of the pyramid's level 0."""
+
+    log_odds: float
+    view: int
+    pose: np.ndarray
+    box: np.ndarray  # left, top, right, bottom
+
+
+def accept(model: Model, candidates: Candidates, min_log_odds: float) -> list[Match]:
+    """The distinct instances among the candidates, best first."""
+    views, poses, cues = candidates
+    log_odds = model.weights[:-1] @ cues + model.weights[-1]
+    boxes = boxes_of(model.templates.silhouette, views, poses)
+    best, voted = _merge(log_odds, boxes, min_log_odds)
+    return [Match(float(log_odds[n]), int(views[n]), poses[n], box) for n, box in zip(best, voted)]
+
+
+@kernel
+def _merge(log_odds: np.ndarray, boxes: np.ndarray, floor: float) -> tuple[np.ndarray, np.ndarray]:
+    """Indices of the best candidate at each place, and boxes averaged over those that agree with it."""
+    shared, open_odds = overlaps(boxes, boxes), log_odds.copy()
+    best, voted, count = np.empty(len(boxes), np.int64), np.zeros(boxes.shape, f32), 0
+    while count < len(boxes) and open_odds.max() > max(floor, -1e8):
+        n, votes = open_odds.argmax(), 0.0
+        for m in range(len(boxes)):
+            if m == n or shared[n, m] > SAME_BOX:
+                vote = np.exp(min(log_odds[m] - log_odds[n], 0) / 2)
+                votes += vote
+                for side in range(4):
+                    voted[count, side] += (boxes[m, side] - voted[count, side]) * vote / (votes + 1e-30)
+            if m == n or shared[n, m] > SAME_INSTANCE:
+                open_odds[m] = -1e9
+        best[count] = n
+        count += 1
+    return best[:count], voted[:count]
+
+
+def fit_weights(
+    cues: np.ndarray, true_overlaps: np.ndarray, trust: float = TRUST_IN_USUAL_WEIGHTS
+) -> np.ndarray:
+    """Logistic regression on (cues, candidates), held near the usual weights and to their signs."""
+    from scipy import optimize, special  # only teaching pays for the import
+
+    clear = (true_overlaps < WRONG_OVERLAP) | (true_overlaps > RIGHT_OVERLAP)
+    samples, right = cues.T[clear].astype(float), true_overlaps[clear] > RIGHT_OVERLAP
+    mean, spread = samples.mean(axis=0), samples.std(axis=0) + 0.02
+    samples = np.column_stack([(samples - mean) / spread, np.ones(len(samples))])
+    usual = np.append(np.array(list(CUES.values())) * spread, 0)
+    pull = np.append(np.full(len(CUES), trust), 0.01)
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds, drift = samples @ weights, weights - usual
+        loss = (np.logaddexp(0, log_odds) - right * log_odds).sum() + pull @ drift**2 / 2
+        return loss, samples.T @ (special.expit(log_odds) - right) + pull * drift
+
+    signs = [(0 if weight > 0 else None, 0 if weight < 0 else None) for weight in usual]
+    fitted = optimize.minimize(loss_and_gradient, usual, jac=True, method="L-BFGS-B", bounds=signs).x
+    weights = fitted[:-1] / spread
+    return np.append(weights, fitted[-1] - weights @ mean).astype(f32)
