@@ -33,8 +33,8 @@ setup(
     entry_points={
         "console_scripts": [
             "spor = spor_ros.cli:spor",
-            "detector = spor_ros.ros.detector_node:main",
-            "trainer = spor_ros.ros.trainer_node:main",
+            "detector = spor_ros.ros.main:detector",
+            "trainer = spor_ros.ros.main:trainer",
         ],
     },
 )

@@ -1,0 +1,28 @@
+"""Show a robot a plain object, and it finds it in every frame. This package imports no ROS."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .detector import Detector
+    from .library import Library
+    from .recognition.detection import Detection
+    from .tracker import Tracker
+
+__all__ = ["Detection", "Detector", "InputError", "Library", "Tracker"]
+
+# Imported on first use: launch files and `spor --help` should not wait for numba.
+_MODULES = {
+    "Detection": "recognition.detection",
+    "Detector": "detector",
+    "Library": "library",
+    "Tracker": "tracker",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

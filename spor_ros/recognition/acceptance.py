@@ -1,9 +1,11 @@
 """Acceptance: the probability that a candidate is the object, and one answer for each place."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import InputError
 from .boxes import boxes_of, overlaps
 from .evidence import CUES
 from .jit import f32, kernel
@@ -12,6 +14,8 @@ from .search import Candidates
 
 WRONG_OVERLAP, RIGHT_OVERLAP = 0.5, 0.7  # with the true box; candidates in between teach nothing
 TRUST_IN_USUAL_WEIGHTS = 500.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
+# Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more than even odds there.
+EVEN_ODDS, TEMPERATURE = 0.0, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
 SAME_BOX = 0.55  # overlap above which candidates vote on the box
 
@@ -19,19 +23,34 @@ SAME_BOX = 0.55  # overlap above which candidates vote on the box
 class Match(NamedTuple):
     """An instance of an object, in the pixels of the pyramid's level 0."""
 
+    name: str
+    model: Model
     log_odds: float
     view: int
     pose: np.ndarray
     box: np.ndarray  # left, top, right, bottom
+    odds: float  # of the naive Bayes match that it came from
 
 
-def accept(model: Model, candidates: Candidates, min_log_odds: float) -> list[Match]:
+def accept(name: str, model: Model, candidates: Candidates, min_log_odds: float) -> list[Match]:
     """The distinct instances among the candidates, best first."""
-    views, poses, cues = candidates
+    views, poses, odds, cues = candidates
     log_odds = model.weights[:-1] @ cues + model.weights[-1]
-    boxes = boxes_of(model.templates.silhouette, views, poses)
-    best, voted = _merge(log_odds, boxes, min_log_odds)
-    return [Match(float(log_odds[n]), int(views[n]), poses[n], box) for n, box in zip(best, voted)]
+    best, boxes = _merge(log_odds, boxes_of(model.templates.silhouette, views, poses), min_log_odds)
+    return [
+        Match(name, model, float(log_odds[n]), int(views[n]), poses[n], box, float(odds[n]))
+        for n, box in zip(best, boxes)
+    ]
+
+
+def to_score(log_odds: float) -> float:
+    return 1 / (1 + math.exp(min((EVEN_ODDS - log_odds) / TEMPERATURE, 30)))
+
+
+def to_log_odds(score: float) -> float:
+    if not 0 <= score <= 1:
+        raise InputError(f"a threshold must be from 0 to 1, not {score}")
+    return EVEN_ODDS + TEMPERATURE * math.log((score + 1e-300) / (1 - score + 1e-300))
 
 
 @kernel
@@ -39,7 +58,7 @@ def _merge(log_odds: np.ndarray, boxes: np.ndarray, floor: float) -> tuple[np.nd
     """Indices of the best candidate at each place, and boxes averaged over those that agree with it."""
     shared, open_odds = overlaps(boxes, boxes), log_odds.copy()
     best, voted, count = np.empty(len(boxes), np.int64), np.zeros(boxes.shape, f32), 0
-    while count < len(boxes) and open_odds.max() > max(floor, -1e8):
+    while count < len(boxes) and open_odds.max() > floor:
         n, votes = open_odds.argmax(), 0.0
         for m in range(len(boxes)):
             if m == n or shared[n, m] > SAME_BOX:

@@ -134,7 +134,7 @@ def _mean_colour(colours: np.ndarray, likely: np.ndarray) -> tuple[float, float,
 
 @inline
 def _correlation(product: float, first_squares: float, second_squares: float, noise: float) -> float:
-    """Normalised correlation over the interior, which is near 0 where either side varies less than `noise`."""
+    """Normalised correlation over the interior; near 0 where either side varies less than `noise`."""
     return product / np.sqrt(
         (first_squares + noise * INTERIOR_POINTS) * (second_squares + noise * INTERIOR_POINTS)
     )

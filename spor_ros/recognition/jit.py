@@ -1,10 +1,12 @@
 """How the hot loops are compiled."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
 
 from ..cache import user_cache
 
@@ -30,3 +32,20 @@ def kernel(function: Callable) -> Callable:
         return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     finally:
         settings.CACHE_DIR = others_folder
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, the first time that one of our kernels is not in the cache."""
+
+    announced = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.announced = True
+            logging.getLogger(__name__).warning("Compiling for this machine. It takes about 20 s, once.")
+
+    def on_end(self, ended: event.Event) -> None:
+        """numba asks for both methods."""
+
+
+event.register("numba:compile", _Announcer())

@@ -37,7 +37,7 @@ def estimate_gains(pixels: np.ndarray) -> np.ndarray:
 
 
 def to_opponent(bgr: np.ndarray, gains: np.ndarray = NO_GAIN) -> np.ndarray:
-    """Lightness, red - green and blue - yellow, as bytes. They are logarithms, so shade moves only the first."""
+    """Lightness, red - green and blue - yellow, as bytes. In logarithms, shade moves only the first."""
     logs = UNITS_PER_LOG * np.log1p(np.arange(256)[:, None] * gains / BLACK_OFFSET)
     table = np.minimum(logs + 0.5, 255).astype(np.uint8)
     return cv2.transform(cv2.LUT(bgr, table[None]), OPPONENT_AXES)

@@ -9,12 +9,17 @@ from .colour import likelihood_table
 from .correlation import correlate, shortlist
 from .evidence import measure
 from .frame import Frame
+from .jit import f32
 from .model import Model
 from .pose import refine
 from .regions import select_regions
 
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
 REGIONS, PROPOSALS, SHORTLIST = 240, 1000, 40
+FULL_EFFORT_OBJECTS = 8  # with more, each gets less
+NUDGES = (
+    np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.15
+)  # in object sizes, round an expected place
 
 
 class Candidates(NamedTuple):
@@ -22,22 +27,49 @@ class Candidates(NamedTuple):
 
     views: np.ndarray
     poses: np.ndarray
+    odds: np.ndarray  # of the naive Bayes matches that they came from
     cues: np.ndarray  # (cues, candidates)
 
 
 def search(model: Model, frame: Frame, effort: float = 1.0) -> Candidates:
     """`effort` scales the budgets."""
-    pyramid, templates = frame.pyramid, model.templates
     # Search area: the object's colours, against those of this frame.
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
     # Interest regions: edges at which those colours end.
     regions = select_regions(frame.edgels, likelihood, round(REGIONS * effort))
     # Matching: naive Bayes proposes poses, and correlation keeps the best.
-    patches = describe(pyramid, likelihood, regions)
+    patches = describe(frame.pyramid, likelihood, regions)
     views, poses, odds = propose(model.classifier, regions, patches, round(PROPOSALS * effort))
-    scores = correlate(pyramid, likelihood, templates, views, poses, odds)
+    scores = correlate(frame.pyramid, likelihood, model.templates, views, poses, odds)
     best = shortlist(views, poses, scores, round(SHORTLIST * effort))
     # Pose: affine fits to the outline.
-    views = views[best]
-    poses = refine(pyramid, likelihood, templates.outline, views, poses[best])
-    return Candidates(views, poses, measure(pyramid, likelihood, templates, views, poses, odds[best]))
+    return _fit(model, frame, likelihood, views[best], poses[best], odds[best])
+
+
+def follow(
+    model: Model, frame: Frame, view: int, pose: np.ndarray, odds: float, drift: np.ndarray
+) -> Candidates:
+    """Fit a known pose again, from where it was and from round where it should be after its `drift`."""
+    likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
+    poses = np.repeat(pose[None], len(NUDGES) + 1, axis=0)
+    poses[1:, :, 2] += drift + NUDGES @ pose[:, :2].T
+    return _fit(model, frame, likelihood, np.full(len(poses), view), poses, np.full(len(poses), odds, f32))
+
+
+def _fit(
+    model: Model, frame: Frame, likelihood: np.ndarray, views: np.ndarray, poses: np.ndarray, odds: np.ndarray
+) -> Candidates:
+    poses = refine(frame.pyramid, likelihood, model.templates.outline, views, poses)
+    return Candidates(
+        views, poses, odds, measure(frame.pyramid, likelihood, model.templates, views, poses, odds)
+    )
+
+
+def join(parts: list[Candidates]) -> Candidates:
+    views, poses, odds, cues = zip(*parts)
+    return Candidates(np.concatenate(views), np.concatenate(poses), np.concatenate(odds), np.hstack(cues))
+
+
+def effort_for(objects: int) -> float:
+    """How hard to search for each of so many objects."""
+    return min(1, (FULL_EFFORT_OBJECTS / max(objects, 1)) ** 0.5)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from .acceptance import fit_weights
 from .bayes import REGION_SIZE, Classifier, describe, fit_classifier
 from .boxes import boxes_of, overlaps
 from .colour import learn_colours, likelihood_table
-from .frame import Frame, prepare
+from .frame import SMALLEST_OBJECT, Frame
+from .images import without_colour
 from .jit import f32
 from .light import NO_GAIN
 from .model import Model
@@ -28,23 +28,25 @@ UNSEEN_VIEW_SHARE = 0.7  # of rehearsals in which the pasted view is withheld, a
 MIN_VIEWS_TO_WITHHOLD = 4
 
 
-def fit_model(views: list[View], grey: bool = False) -> Model:
+def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) -> Model:
     """The same views always give the same model. With `grey`, it is for a camera without colour."""
-    model, cues, true_overlaps = rehearse(views, grey)
+    model, cues, true_overlaps = rehearse(views, grey, scene_count)
     return model._replace(weights=fit_weights(cues, true_overlaps))
 
 
-def rehearse(views: list[View], grey: bool) -> tuple[Model, np.ndarray, np.ndarray]:
+def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np.ndarray, np.ndarray]:
     """A model without weights, and the cues and true overlaps of its candidates in synthesised scenes."""
     rng = np.random.default_rng(0)
     sprites = [make_sprite(view._replace(bgr=_as_seen(view.bgr, grey))) for view in views]
     palette = np.concatenate([object_pixels(sprite) for sprite in sprites])
     own = learn_colours(palette, rng)
     surrounding = learn_colours(np.concatenate([surrounding_pixels(sprite) for sprite in sprites]), rng)
-    scenes = list(Synthesiser(sprites, palette, rng).scenes(max(SCENES, MIN_SCENES_PER_VIEW * len(views))))
+    scenes = list(
+        Synthesiser(sprites, palette, rng).scenes(max(scene_count, MIN_SCENES_PER_VIEW * len(views)))
+    )
 
     def frames() -> Iterator[tuple[Scene, Frame]]:  # made twice: all at once would take 200 MB
-        return ((scene, prepare(_as_seen(scene.bgr, grey), NO_GAIN)) for scene in scenes)
+        return ((scene, Frame(_as_seen(scene.bgr, grey), SMALLEST_OBJECT, NO_GAIN)) for scene in scenes)
 
     anchors = np.array([trace_outline(sprite, ANCHORS, blur=4) for sprite in sprites])
     classifier = _learn_regions(anchors, own, surrounding, frames(), rng)
@@ -63,7 +65,7 @@ def rehearse(views: list[View], grey: bool) -> tuple[Model, np.ndarray, np.ndarr
 
 
 def _as_seen(bgr: np.ndarray, grey: bool) -> np.ndarray:
-    return cv2.cvtColor(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR) if grey else bgr
+    return without_colour(bgr) if grey else bgr
 
 
 def _learn_regions(

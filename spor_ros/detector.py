@@ -1,0 +1,84 @@
+"""A library's objects, found in a frame."""
+
+import math
+import os
+import time
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE
+from .errors import InputError
+from .library import Library, LoadedLibrary
+from .recognition.acceptance import accept, to_log_odds
+from .recognition.competition import compete
+from .recognition.detection import Detection, to_detection
+from .recognition.frame import Frame
+from .recognition.images import as_bgr
+from .recognition.model import Model
+from .recognition.search import effort_for, search
+
+REFRESH_PERIOD = 0.25  # seconds between looks at the library's folder
+
+
+class Detector:
+    """Finds the objects of the library in `folder`, which defaults to the config directory's.
+
+    min_score: the threshold for objects that have none of their own in the library.
+    min_scores: thresholds by name, which win over both.
+    objects: the names to look for; all if empty.
+    min_size: the longer side of the smallest object to find, in pixels of a 640x480 frame.
+    auto_refresh: whether `detect` picks up changes to the library. If not, call `library.refresh()`.
+
+    The first four are also attributes, which may be changed between frames.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike | None = None,
+        *,
+        min_score: float = DEFAULT_MIN_SCORE,
+        min_scores: Mapping[str, float] | None = None,
+        objects: Collection[str] = (),
+        min_size: float = DEFAULT_MIN_SIZE,
+        auto_refresh: bool = True,
+    ) -> None:
+        if not MIN_SIZE_RANGE[0] <= min_size <= MIN_SIZE_RANGE[1]:
+            raise InputError("min_size must be from {} to {}, not {}".format(*MIN_SIZE_RANGE, min_size))
+        self.min_score, self.min_scores = min_score, dict(min_scores or {})
+        self.objects, self.min_size = objects, min_size
+        self.library = LoadedLibrary(Library(folder))
+        self._next_refresh = -math.inf if auto_refresh else math.inf
+        self._refresh_if_due()
+
+    def detect(self, bgr: np.ndarray) -> list[Detection]:
+        """Every instance of every object in a BGR or grey picture, best first."""
+        # Light correction, colours and edges: once, for all objects.
+        frame, models = self.prepare(bgr)
+        matches = []
+        for name, model in models.items():
+            # Search area, interest regions, matching and pose.
+            candidates = search(model, frame, effort_for(len(models)))
+            # Acceptance, by the probability that a candidate is the object.
+            matches += accept(name, model, candidates, self.min_log_odds(name))
+        # No two objects claim the same pixels.
+        return [to_detection(match, frame) for match in compete(matches, frame)]
+
+    def prepare(self, bgr: np.ndarray) -> tuple[Frame, dict[str, Model]]:
+        """The frame, ready to be searched, and the models to search it with."""
+        self._refresh_if_due()
+        frame = Frame(as_bgr(bgr), self.min_size)
+        models = self.library.models(frame.grey)
+        return frame, {
+            name: model for name, model in models.items() if name in self.objects or not self.objects
+        }
+
+    def min_log_odds(self, name: str) -> float:
+        taught = self.library.objects.get(name)
+        own = self.min_scores.get(name, taught.min_score if taught else None)
+        return to_log_odds(self.min_score if own is None else own)
+
+    def _refresh_if_due(self) -> None:
+        if time.monotonic() >= self._next_refresh:
+            self.library.refresh()
+            self._next_refresh = time.monotonic() + REFRESH_PERIOD

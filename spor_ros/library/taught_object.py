@@ -1,0 +1,87 @@
+"""One object's folder: object.yaml, and the teaching pictures with their masks."""
+
+import hashlib
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from ..config import read_yaml
+from ..errors import InputError, blaming
+from ..media.pictures import mask_beside, pictures_in
+
+FORMAT = 1
+DESCRIPTION = "object.yaml"
+MAX_NAME_LENGTH = 1000
+_KEYS = "format", "name", "kind", "width", "min_score"
+
+
+@dataclass(frozen=True)
+class TaughtObject:
+    name: str
+    folder: Path
+    width: float | None = None  #: metres, from left to right in the first picture
+    min_score: float | None = None
+
+    @classmethod
+    def read(cls, folder: Path) -> "TaughtObject":
+        file = folder / DESCRIPTION
+        fields = read_yaml(file)
+        with blaming(file):
+            if not isinstance(fields, dict) or not {"format", "name"} <= fields.keys():
+                raise InputError("it must have a `format` and a `name`")
+            if fields["format"] != str(FORMAT) or fields.get("kind", "rigid") != "rigid":
+                raise InputError(
+                    f"this release reads only `format: {FORMAT}` and `kind: rigid`; a newer one may help"
+                )
+            if unknown := fields.keys() - _KEYS:
+                raise InputError(f"`{min(unknown)}` is not one of {', '.join(_KEYS)}")
+            width, min_score = _number(fields, "width", 0.001, 10), _number(fields, "min_score", 0, 1)
+            return cls(check_name(fields["name"]), folder, width, min_score)
+
+    @property
+    def pictures(self) -> list[Path]:
+        """The teaching pictures, in the order that `Detection.view` counts them."""
+        return pictures_in(self.folder)
+
+    def contents(self) -> list[tuple[bytes, bytes]]:
+        """The bytes of each picture and of its mask, if it has one."""
+        pairs = [(picture, mask_beside(picture)) for picture in self.pictures]
+        return [
+            (picture.read_bytes(), mask.read_bytes() if mask.exists() else b"") for picture, mask in pairs
+        ]
+
+    def summary(self) -> str:
+        count = len(self.pictures)
+        return f"{self.name!r} has {count} view{'s' * (count != 1)}, in {self.folder}"
+
+    def description(self) -> bytes:
+        values = FORMAT, self.name, "rigid", self.width, self.min_score
+        fields = {key: value for key, value in zip(_KEYS, values) if value is not None}
+        return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, encoding="utf-8")
+
+
+def check_name(name: object) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"a name must be 1 to {MAX_NAME_LENGTH} printable characters, not {name!r:.60}")
+    return name
+
+
+def slug(name: str) -> str:
+    """A short form of the name that is safe as a folder or a frame id, and differs for different names."""
+    plain = re.sub("[^a-z0-9_-]+", "_", name.lower()).strip("_-")[:40]
+    return name if plain == name else f"{plain or 'object'}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _number(fields: dict, key: str, low: float, high: float) -> float | None:
+    if fields.get(key, "") in ("", "null", "~"):
+        return None
+    try:
+        value = float(fields[key])
+    except (TypeError, ValueError):
+        value = math.nan
+    if not low <= value <= high:
+        raise InputError(f"`{key}` must be a number from {low} to {high}, such as 0.25, not {fields[key]!r}")
+    return value

@@ -1,0 +1,1 @@
+"""Pictures in and out: files, image messages and drawing."""

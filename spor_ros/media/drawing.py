@@ -1,0 +1,64 @@
+"""Detections drawn on a frame."""
+
+import colorsys
+import zlib
+from collections.abc import Mapping, Sequence
+
+import cv2
+import numpy as np
+
+from ..recognition.detection import Detection
+from ..recognition.images import as_bgr
+
+FONT = cv2.FONT_HERSHEY_SIMPLEX
+BLACK = (0, 0, 0)
+
+
+def colour_of(name: str) -> tuple[float, float, float]:
+    """A light RGB colour, from 0 to 1, that is always the same for a name."""
+    return colorsys.hsv_to_rgb(zlib.crc32(name.encode()) % 360 / 360, 0.65, 1)
+
+
+def caption(detection: Detection) -> str:
+    instance = "" if detection.track_id is None else f" #{detection.track_id}"
+    return f"{detection.name}{instance} {detection.score:.2f}"
+
+
+def draw(image: np.ndarray, detections: Sequence[Detection]) -> np.ndarray:
+    """A BGR copy with each outline, box and caption, the best on top."""
+    canvas = as_bgr(image).copy()
+    thickness = max(1, round(max(canvas.shape) / 640))
+    for detection in reversed(detections):
+        colour = [255 * channel for channel in reversed(colour_of(detection.name))]
+        x, y, width, height = map(round, detection.box)
+        cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, thickness)
+        for ink, stroke in (BLACK, 3), (colour, 2):
+            cv2.polylines(canvas, [polygon_of(detection)], True, ink, stroke * thickness, cv2.LINE_AA)
+        write(canvas, caption(detection), (x, y), colour, thickness)
+    return canvas
+
+
+def write(
+    canvas: np.ndarray, text: str, corner: tuple[int, int], colour: Sequence[float], thickness: int = 1
+) -> None:
+    """Black text on a plate whose lower left is at `corner`, or as near as the canvas allows."""
+    scale, pad = 0.45 * thickness, 4 * thickness
+    width, height = cv2.getTextSize(text, FONT, scale, thickness)[0]
+    x, y = max(min(corner[0], canvas.shape[1] - width - 2 * pad), 0), max(corner[1], height + 2 * pad)
+    cv2.rectangle(canvas, (x, y - height - 2 * pad), (x + width + 2 * pad, y), colour, cv2.FILLED)
+    cv2.putText(canvas, text, (x + pad, y - pad), FONT, scale, BLACK, thickness, cv2.LINE_AA)
+
+
+def label_image(
+    shape: tuple[int, ...], detections: Sequence[Detection], class_ids: Mapping[str, int]
+) -> np.ndarray:
+    """Each pixel's class id, or the type's top value for background. Bytes, while the ids fit."""
+    kind = np.uint8 if max(class_ids.values(), default=0) < 255 else np.uint16
+    labels = np.full(shape[:2], np.iinfo(kind).max, kind)
+    for detection in reversed(detections):
+        cv2.fillPoly(labels, [polygon_of(detection)], (class_ids[detection.name],))
+    return labels
+
+
+def polygon_of(detection: Detection) -> np.ndarray:
+    return np.floor(detection.outline).astype(np.int32)

@@ -1,0 +1,45 @@
+"""What counts as a picture."""
+
+import cv2
+import numpy as np
+
+from ..errors import InputError
+
+MAX_PIXELS = 64_000_000  # twice 8K, and a phone's full resolution
+MAX_SIDE = 16_384
+
+
+def check_size(width: int, height: int) -> None:
+    if width < 1 or height < 1:
+        raise InputError(f"the picture is empty ({width}x{height})")
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise InputError(
+            f"{width}x{height} is past the limit of {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE} pixels a side"
+        )
+
+
+def as_bgr(image: np.ndarray) -> np.ndarray:
+    """A grey, BGR or BGRA array of bytes as BGR."""
+    if not isinstance(image, np.ndarray):
+        raise InputError(f"a picture must be a NumPy array, not {type(image).__name__}")
+    if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in [(), (1,), (3,), (4,)]:
+        raise InputError(
+            f"a picture must be grey, BGR or BGRA uint8, not {image.dtype} of shape {image.shape}"
+        )
+    check_size(image.shape[1], image.shape[0])
+    if image.shape[2:] == (3,):
+        return image
+    return cv2.cvtColor(image, cv2.COLOR_BGRA2BGR if image.shape[2:] == (4,) else cv2.COLOR_GRAY2BGR)
+
+
+def without_colour(bgr: np.ndarray) -> np.ndarray:
+    return as_bgr(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
+
+
+def is_grey(bgr: np.ndarray) -> bool:
+    """Whether this comes from a camera without colour. A blank picture is no sign of that."""
+    for pixels in bgr[::16, ::16], bgr:  # a glance settles it for nearly every colour picture
+        blue, green, red = cv2.split(pixels)
+        if cv2.norm(blue, green, cv2.NORM_INF) or cv2.norm(red, green, cv2.NORM_INF):
+            return False
+    return bool(green.min() < green.max())

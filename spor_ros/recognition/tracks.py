@@ -1,0 +1,79 @@
+"""Tracks: which match in this frame is which instance of the last."""
+
+import itertools
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .acceptance import Match
+
+MEMORY = 2.0  # seconds for which a hidden instance keeps its id
+REACH = 1.0  # how far it may be from where it was expected, in its own sizes
+REACH_PER_SECOND = 3.0  # and how that grows while it is hidden
+MAX_COAST = 0.2  # seconds for which it is expected to keep its speed
+PERSISTENCE = 0.7  # share of a track's log odds that one poor frame leaves standing
+
+
+@dataclass
+class Track:
+    id: int
+    match: Match
+    seen: float  # seconds
+    velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))
+
+    def drift(self, seconds: float) -> np.ndarray:
+        """How far it should have moved by then."""
+        return self.velocity * min(seconds - self.seen, MAX_COAST)
+
+    def distance(self, match: Match, seconds: float) -> float:
+        """From where it is expected, in its own sizes."""
+        left, top, right, bottom = self.match.box
+        miss = match.pose[:, 2] - self.match.pose[:, 2] - self.drift(seconds)
+        return float(np.hypot(*miss) / max(right - left, bottom - top, 1))
+
+    def move_to(self, match: Match, seconds: float) -> None:
+        if seconds > self.seen:
+            self.velocity = (
+                self.velocity + (match.pose[:, 2] - self.match.pose[:, 2]) / (seconds - self.seen)
+            ) / 2
+        self.match, self.seen = match, seconds
+
+
+class Tracks:
+    def __init__(self) -> None:
+        self.all: list[Track] = []
+        self._ids = itertools.count(1)
+
+    def update(
+        self, matches: list[Match], floors: dict[str, float], seconds: float, previous: float
+    ) -> list[Track]:
+        """The tracks that are in sight, best first.
+
+        A match must reach its object's floor, but an instance seen in the `previous` frame lends it some
+        of its own log odds, which carries it through a moment of blur.
+        """
+        self.all = [track for track in self.all if seconds - track.seen <= MEMORY]
+        pairs = sorted(
+            (track.distance(match, seconds) + (match.log_odds < floors[match.name]), t, m)
+            for t, track in enumerate(self.all)
+            for m, match in enumerate(matches)
+            if match.name == track.match.name
+        )
+        unclaimed, in_sight = dict(enumerate(matches)), {}
+        for _, t, m in pairs:
+            track, match = self.all[t], matches[m]
+            if t in in_sight or m not in unclaimed:
+                continue
+            if track.seen == previous and track.match.log_odds > match.log_odds:
+                match = match._replace(
+                    log_odds=PERSISTENCE * track.match.log_odds + (1 - PERSISTENCE) * match.log_odds
+                )
+            within_reach = track.distance(match, seconds) < REACH + REACH_PER_SECOND * (seconds - track.seen)
+            if within_reach and match.log_odds >= floors[match.name]:
+                track.move_to(match, seconds)
+                in_sight[t] = track
+                del unclaimed[m]
+
+        new = [Track(next(self._ids), m, seconds) for m in unclaimed.values() if m.log_odds >= floors[m.name]]
+        self.all += new
+        return sorted([*in_sight.values(), *new], key=lambda track: -track.match.log_odds)

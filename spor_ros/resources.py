@@ -1,0 +1,22 @@
+"""Process-wide settings, made by the command and the nodes but never by the API."""
+
+import os
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+
+def limit_threads(count: int) -> None:
+    """Hold OpenCV and BLAS to `count` threads. Our numba kernels never start any."""
+    cv2.setNumThreads(count)
+    threadpool_limits(count)
+    os.environ["OPENBLAS_NUM_THREADS"] = str(count)  # for SciPy's copy, which loads later
+
+
+def keep_freed_memory() -> None:
+    """Make glibc reuse frame-sized blocks. Faulting them in afresh can take longer than detection.
+
+    It keeps blocks up to the size of the largest that it has had back, to a limit of 32 MB.
+    """
+    np.empty(31 << 20, np.uint8)

@@ -1,0 +1,91 @@
+"""Detection in a stream: stable ids, and less work for each frame."""
+
+import math
+
+import numpy as np
+
+from .detector import Detector
+from .recognition.acceptance import Match, accept
+from .recognition.competition import compete
+from .recognition.detection import Detection, to_detection
+from .recognition.frame import Frame
+from .recognition.model import Model
+from .recognition.search import effort_for, follow, join, search
+from .recognition.tracks import Track, Tracks
+
+SEARCH_PERIOD = 0.15  # seconds in which every object is searched for once
+BENEFIT_OF_DOUBT = 3.0  # log odds below the threshold at which a known instance may still be followed
+
+
+class Tracker:
+    """Follows known instances from their last pose, and spreads the search for new ones over frames."""
+
+    def __init__(self, detector: Detector) -> None:
+        self.detector = detector
+        self._tracks = Tracks()
+        self._stream: tuple | None = None
+        self._previous = -math.inf
+        self._searched: dict[str, float] = {}
+
+    def update(self, bgr: np.ndarray, seconds: float) -> list[Detection]:
+        """The instances in sight in this frame, best first. If time steps back, tracks start afresh."""
+        frame, models = self.detector.prepare(bgr)
+        stream = (frame.size, *frame.scale)
+        if seconds < self._previous or stream != self._stream:
+            self._tracks.all.clear()
+            self._searched.clear()
+            self._stream, self._previous = stream, -math.inf
+
+        floors = {name: self.detector.min_log_odds(name) for name in models}
+        due, effort = self._due(list(models), seconds), effort_for(len(models))
+        matches = []
+        for name, model in models.items():
+            known = [
+                track
+                for track in self._tracks.all
+                if track.match.model is model and track.seen == self._previous
+            ]
+            matches += self._find(name, model, frame, known, seconds, floors[name], effort * (name in due))
+
+        in_sight = self._tracks.update(compete(matches, frame), floors, seconds, self._previous)
+        self._previous = seconds
+        return [to_detection(track.match, frame, track.id) for track in in_sight]
+
+    def _due(self, names: list[str], seconds: float) -> list[str]:
+        """This frame's share of the objects: those that cannot wait for the next, and the longest waiting."""
+        interval = seconds - self._previous
+        if not 0 < interval < SEARCH_PERIOD:  # nothing is known about what happened in between
+            due = names
+        else:
+            waited = {name: seconds - self._searched.get(name, -math.inf) for name in names}
+            queue = sorted(names, key=lambda name: -waited[name])
+            share = int(len(names) * interval / SEARCH_PERIOD)
+            due = [
+                name
+                for place, name in enumerate(queue)
+                if place < share or waited[name] + interval > SEARCH_PERIOD
+            ]
+        self._searched = {name: seconds if name in due else self._searched[name] for name in names}
+        return due
+
+    def _find(
+        self,
+        name: str,
+        model: Model,
+        frame: Frame,
+        known: list[Track],
+        seconds: float,
+        floor: float,
+        effort: float,
+    ) -> list[Match]:
+        """Follow the `known` instances, and search with `effort`, or in full if one of them slips."""
+        candidates = [
+            follow(model, frame, t.match.view, t.match.pose, t.match.odds, t.drift(seconds)) for t in known
+        ]
+        matches = accept(name, model, join(candidates), floor - BENEFIT_OF_DOUBT) if known else []
+        if sum(match.log_odds >= floor for match in matches) < len(known):
+            effort = 1
+        if not effort:
+            return matches
+        candidates.append(search(model, frame, effort))
+        return accept(name, model, join(candidates), floor - BENEFIT_OF_DOUBT * bool(known))
