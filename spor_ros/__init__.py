@@ -8,16 +8,20 @@ from .errors import InputError
 if TYPE_CHECKING:
     from .detector import Detector
     from .library import Library
+    from .locating import Depth, Location, Pinhole
     from .recognition.detection import Detection
     from .tracker import Tracker
 
-__all__ = ["Detection", "Detector", "InputError", "Library", "Tracker"]
+__all__ = ["Depth", "Detection", "Detector", "InputError", "Library", "Location", "Pinhole", "Tracker"]
 
 # Imported on first use: launch files and `spor --help` should not wait for numba.
 _MODULES = {
+    "Depth": "locating",
     "Detection": "recognition.detection",
     "Detector": "detector",
     "Library": "library",
+    "Location": "locating",
+    "Pinhole": "locating",
     "Tracker": "tracker",
 }
 

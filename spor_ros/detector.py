@@ -10,6 +10,7 @@ import numpy as np
 from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE
 from .errors import InputError
 from .library import Library, LoadedLibrary
+from .locating import Depth, Location, Pinhole, locate_by_depth, locate_by_span, span_of
 from .recognition.acceptance import accept, to_log_odds
 from .recognition.competition import compete
 from .recognition.detection import Detection, to_detection
@@ -63,6 +64,15 @@ class Detector:
             matches += accept(name, model, candidates, self.min_log_odds(name))
         # No two objects claim the same pixels.
         return [to_detection(match, frame) for match in compete(matches, frame)]
+
+    def locate(self, detection: Detection, camera: Pinhole, depth: Depth | None = None) -> Location | None:
+        """Where a detection is in space: by aligned depth if it has any, else by the object's known width."""
+        if depth and (location := locate_by_depth(detection, camera, depth)):
+            return location
+        taught, model = self.library.objects.get(detection.name), self.library.models().get(detection.name)
+        if not (taught and taught.width and model):
+            return None
+        return locate_by_span(detection, camera, span_of(model.templates.silhouette[0], taught.width))
 
     def prepare(self, bgr: np.ndarray) -> tuple[Frame, dict[str, Model]]:
         """The frame, ready to be searched, and the models to search it with."""

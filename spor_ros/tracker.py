@@ -28,10 +28,10 @@ class Tracker:
         self._searched: dict[str, float] = {}
 
     def update(self, bgr: np.ndarray, seconds: float) -> list[Detection]:
-        """The instances in sight in this frame, best first. If time steps back, tracks start afresh."""
+        """The instances in sight in this frame, best first. Tracks start afresh unless time moves on."""
         frame, models = self.detector.prepare(bgr)
         stream = (frame.size, *frame.scale)
-        if seconds < self._previous or stream != self._stream:
+        if seconds <= self._previous or stream != self._stream:
             self._tracks.all.clear()
             self._searched.clear()
             self._stream, self._previous = stream, -math.inf
@@ -54,7 +54,7 @@ class Tracker:
     def _due(self, names: list[str], seconds: float) -> list[str]:
         """This frame's share of the objects: those that cannot wait for the next, and the longest waiting."""
         interval = seconds - self._previous
-        if not 0 < interval < SEARCH_PERIOD:  # nothing is known about what happened in between
+        if interval >= SEARCH_PERIOD:  # nothing is known about what happened in between
             due = names
         else:
             waited = {name: seconds - self._searched.get(name, -math.inf) for name in names}

@@ -35,9 +35,9 @@ class LoadedLibrary:
         self._by_name: dict[str, _Entry] = {}
         self._grey_in_use = False
 
-    def models(self, grey: bool) -> dict[str, Model]:
+    def models(self, grey: bool = False) -> dict[str, Model]:
         """The first call for a grey camera may have to fit them."""
-        self._grey_in_use = grey
+        self._grey_in_use |= grey
         entries = self._by_name
         for entry in entries.values():
             if grey not in entry.models and entry.taught:

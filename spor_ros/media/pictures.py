@@ -29,7 +29,7 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 def find_pictures(sources: Iterable[Path]) -> list[Path]:
-    """The files named, and the pictures in the folders named. A mask is no picture if its own is named too."""
+    """The files named and the pictures in the folders named, less the masks that belong to them."""
     pictures = []
     for source in sources:
         with blaming(source):
@@ -62,7 +62,10 @@ def read_view(file: Path, box: Sequence[float] | None = None) -> View:
 
 
 def decode_picture(stream: BinaryIO, upright: bool = False) -> np.ndarray:
-    """Grey (8 or 16 bits), BGR or BGRA. Unlike OpenCV, Pillow tells the size first, and refuses a cut-off file."""
+    """Grey (8 or 16 bits), BGR or BGRA.
+
+    Unlike OpenCV, Pillow tells the size before it decodes, and refuses a cut-off file.
+    """
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of great size, which is checked here, and of odd metadata

@@ -45,9 +45,8 @@ def bins_of(colours: np.ndarray) -> np.ndarray:
     bins = np.empty(len(colours), np.uint16)
     for i in range(len(colours)):
         lightness, red, blue = unpack(colours[i])
-        bins[i] = ((np.int32(lightness) >> 4) * CHROMA_BINS + _chroma_bin(red)) * CHROMA_BINS + _chroma_bin(
-            blue
-        )
+        chroma = _chroma_bin(red) * CHROMA_BINS + _chroma_bin(blue)
+        bins[i] = (np.int32(lightness) >> 4) * CHROMA_BINS**2 + chroma
     return bins
 
 

@@ -16,7 +16,7 @@ EXPLAINED = 0.2  # a pixel is the better match's if its colour is at least this 
 
 
 def compete(matches: list[Match], frame: Frame) -> list[Match]:
-    """The matches that no better one explains, best first. A thing in front of another is not explained by it."""
+    """The matches that no better one explains, best first. A thing may stand in front of another."""
     matches = sorted(matches, key=lambda match: -match.log_odds)
     if len(matches) < 2:
         return matches

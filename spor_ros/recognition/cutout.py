@@ -19,7 +19,7 @@ ROUNDS = 3
 
 
 def make_view(image: np.ndarray, mask: np.ndarray | None = None, box: Sequence[float] | None = None) -> View:
-    """The object is given by `mask`, else by transparency, else cut out of `box` (x, y, w, h) or the picture."""
+    """The object is given by `mask`, else by transparency, else cut out of `box` or the picture."""
     bgr = as_bgr(image)
     if mask is None and image.shape[2:] == (4,) and image[..., 3].min() < 128:
         mask = image[..., 3]

@@ -17,9 +17,7 @@ class Detection:
 
     name: str
     score: float  #: 0 to 1
-    box: tuple[
-        float, float, float, float
-    ]  #: x, y, width, height; hidden parts included, clipped to the frame
+    box: tuple[float, float, float, float]  #: x, y, width, height, hidden parts included
     angle: float  #: radians from the taught attitude, counter-clockwise as displayed
     view: int  #: which of the object's teaching pictures matched
     pose: np.ndarray  #: 2x3 affine map from that picture, as the library stores it, to the frame
@@ -40,11 +38,16 @@ class Detection:
     @property
     def oriented_box(self) -> tuple[float, float, float, float]:
         """Centre x and y, length along `axis` and width across it."""
+        centre, sides = self.bound(self.outline)
+        return (*centre.tolist(), *sides.tolist())
+
+    def bound(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The centre and sides of the box round (n, 2) points that lies along `axis`."""
         axis = self.axis
         directions = np.array([[math.cos(axis), -math.sin(axis)], [math.sin(axis), math.cos(axis)]])
-        along = self.outline @ directions.T
+        along = points @ directions.T
         low, high = along.min(axis=0), along.max(axis=0)
-        return (*((low + high) / 2 @ directions).tolist(), *(high - low).tolist())
+        return (low + high) / 2 @ directions, high - low
 
     def to_json(self) -> dict[str, Any]:
         return {

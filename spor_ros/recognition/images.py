@@ -13,9 +13,8 @@ def check_size(width: int, height: int) -> None:
     if width < 1 or height < 1:
         raise InputError(f"the picture is empty ({width}x{height})")
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
-        raise InputError(
-            f"{width}x{height} is past the limit of {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE} pixels a side"
-        )
+        limit = f"{MAX_PIXELS // 10**6} megapixels and {MAX_SIDE} pixels a side"
+        raise InputError(f"{width}x{height} is past the limit of {limit}")
 
 
 def as_bgr(image: np.ndarray) -> np.ndarray:

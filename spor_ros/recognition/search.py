@@ -17,9 +17,7 @@ from .regions import select_regions
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
 REGIONS, PROPOSALS, SHORTLIST = 240, 1000, 40
 FULL_EFFORT_OBJECTS = 8  # with more, each gets less
-NUDGES = (
-    np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) * 0.15
-)  # in object sizes, round an expected place
+NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
 
 
 class Candidates(NamedTuple):

@@ -118,9 +118,8 @@ class Synthesiser:
         corners = ([[0, 0], [width, 0], [0, height], [width, height]] - cutout.centre) @ linear.T + pose[:, 2]
         left, top = np.maximum(corners.min(axis=0), 0).astype(int)
         right, bottom = np.minimum(corners.max(axis=0) + 1, (WIDTH, HEIGHT)).astype(int)
-        shift = (
-            pose[:, 2] - 0.5 - (left, top) - linear @ (cutout.centre - 0.5)
-        )  # OpenCV counts from pixel centres
+        # OpenCV counts from pixel centres.
+        shift = pose[:, 2] - 0.5 - (left, top) - linear @ (cutout.centre - 0.5)
         layer = cv2.warpAffine(
             layer, np.column_stack([linear, shift]), (int(right - left), int(bottom - top))
         )

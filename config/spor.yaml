@@ -1,0 +1,41 @@
+# The nodes' settings, at their defaults. To change some for a robot, copy this file to its config
+# directory (~/.ros/spor/spor.yaml) and keep only the lines that you change.
+/**:
+  ros__parameters:
+    # Both nodes
+
+    # The library of taught objects. Empty means the models folder in the config directory.
+    models: ""
+    # raw, compressed, or auto: raw if it is offered, and never both.
+    image_transport: auto
+    # Metres in one unit of depth. 0 means millimetres in 16UC1 and metres in 32FC1.
+    depth_scale: 0.0
+
+    # Detector
+
+    # From 0 to 1. Lower finds more of what is half hidden, and brings more false alarms.
+    min_score: 0.5
+    # Thresholds for single objects, which win over min_score and over their object.yaml:
+    # min_scores:
+    #   mug: 0.7
+
+    # The names to look for, such as [mug, tape]. [""] means all; ROS cannot read an empty list.
+    objects: [""]
+    # The longer side of the smallest object to find, in pixels of a 640x480 frame. Halving it takes
+    # up to four times the work.
+    min_size: 32
+    # Frames a second to process at most. 0 means all.
+    max_rate: 0.0
+    # Turn each box to its object's principal axis. Many consumers ignore a box's theta.
+    oriented_boxes: false
+    # Set to false if a lifecycle manager configures and activates the node.
+    autostart: true
+
+    # Trainer: what its `train` service teaches
+
+    name: ""
+    # A loose box round the object, as "x,y,w,h" in pixels. Empty means the whole picture.
+    box: ""
+    # A picture or a folder of them. Empty means the camera's next frame.
+    source: ""
+    kind: rigid

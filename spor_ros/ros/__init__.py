@@ -1,0 +1,1 @@
+"""The nodes and their client: the only code that imports ROS."""

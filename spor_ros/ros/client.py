@@ -1,0 +1,146 @@
+"""Asking a running detector whether an object is in sight."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+
+import rclpy
+from lifecycle_msgs.msg import State
+from lifecycle_msgs.srv import GetState
+from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from vision_msgs.msg import Detection2D, Detection2DArray, LabelInfo
+
+from .clocks import SAME_CLOCK, seconds_of
+from .qos import LATCHED, RESULTS
+
+DISCOVERY = 4.0  # seconds that DDS may need to introduce a new client
+NEWS = 1.0  # seconds in which a detector learns of a new object, or answers a question
+IN_FLIGHT = 2  # frames that a detector may hold: one in work and one waiting
+
+
+class Outcome(Enum):
+    """The values are the exit codes of `spor find`, in which 2 is a mistake in the command."""
+
+    FOUND = 0
+    ABSENT = 1
+    NO_CAMERA = 3
+    NO_DETECTOR = 4
+    NEVER_TAUGHT = 5
+
+
+@dataclass(frozen=True)
+class Answer:
+    """True if the object was found."""
+
+    outcome: Outcome
+    detection: Detection2D | None = None  #: the best instance
+
+    def __bool__(self) -> bool:
+        return self.outcome is Outcome.FOUND
+
+    def __str__(self) -> str:
+        if not self.detection:
+            return self.outcome.name.lower().replace("_", " ")
+        result, pixel = self.detection.results[0], self.detection.bbox.center.position
+        place = result.pose.pose.position
+        text = f"found, id {self.detection.id}, score {result.hypothesis.score:.2f}"
+        text += f", at pixel {pixel.x:.0f},{pixel.y:.0f}"
+        if place.z:
+            text += f" and {place.x:.3f},{place.y:.3f},{place.z:.3f} m in {self.detection.header.frame_id}"
+        return text
+
+
+class Client:
+    """It has a ROS context of its own, so it may be used anywhere, even in another node's callback."""
+
+    def __init__(self, namespace: str = "/spor") -> None:
+        self._context = Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        self._node = Node(f"_spor_client_{os.getpid()}", context=self._context, namespace=namespace)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self._node)
+        self._introduced = time.monotonic() + DISCOVERY
+        self._taught: set[str] = set()
+        self._node.create_subscription(LabelInfo, "label_info", self._note_taught, LATCHED)
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()
+        self._context.try_shutdown()
+
+    def find(self, name: str, timeout: float = 5.0) -> Answer:
+        """Look for `timeout` seconds at most, in frames that are newer than this call."""
+        asked = time.time()
+        if not self._detector_is_active(max(timeout, self._introduced - time.monotonic())):
+            return Answer(Outcome.NO_DETECTOR)
+        if not self._wait(
+            lambda: name in self._taught, max(NEWS, self._introduced - time.monotonic() - NEWS)
+        ):
+            return Answer(Outcome.NEVER_TAUGHT)
+
+        watch = _Watch(name, asked)
+        subscription = self._node.create_subscription(Detection2DArray, "detections", watch.see, RESULTS)
+        self._wait(lambda: watch.found is not None, timeout)
+        self._node.destroy_subscription(subscription)
+        if watch.found:
+            return Answer(Outcome.FOUND, watch.found)
+        if not self._detector_is_active(0):
+            return Answer(Outcome.NO_DETECTOR)
+        return Answer(Outcome.ABSENT if watch.fresh_frames else Outcome.NO_CAMERA)
+
+    def _detector_is_active(self, patience: float) -> bool:
+        def detectors() -> list[str]:
+            publishers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name("detections"))
+            return [
+                each.node_name for each in publishers if each.node_namespace == self._node.get_namespace()
+            ]
+
+        if not self._wait(lambda: bool(detectors()), patience):
+            return False
+        service = self._node.create_client(GetState, f"{detectors()[0]}/get_state")
+        try:
+            if not self._wait(service.service_is_ready, max(patience, NEWS)):
+                return False
+            reply = service.call_async(GetState.Request())
+            answered = self._wait(reply.done, max(patience, NEWS))
+            return answered and reply.result().current_state.id == State.PRIMARY_STATE_ACTIVE
+        finally:
+            self._node.destroy_client(service)
+
+    def _wait(self, done: Callable[[], bool], seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        self._executor.spin_once(0)
+        while not done() and time.monotonic() < deadline:
+            self._executor.spin_once(0.02)
+        return done()
+
+    def _note_taught(self, labels: LabelInfo) -> None:
+        self._taught = {each.class_name for each in labels.class_map}
+
+
+@dataclass
+class _Watch:
+    name: str
+    asked: float
+    frames: int = 0
+    fresh_frames: int = 0
+    found: Detection2D | None = None
+
+    def see(self, array: Detection2DArray) -> None:
+        self.frames += 1
+        lead = seconds_of(array.header.stamp) - self.asked
+        if lead >= 0 if abs(lead) < SAME_CLOCK else self.frames > IN_FLIGHT:
+            self.fresh_frames += 1
+            named = (each for each in array.detections if each.results[0].hypothesis.class_id == self.name)
+            self.found = next(named, None)

@@ -1,0 +1,83 @@
+"""The nodes as processes: start-up, logging, and a prompt, clean stop."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from importlib import import_module
+from typing import TYPE_CHECKING, NoReturn
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from rclpy.executors import Executor
+
+STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
+GRACE = 2.0  # seconds for work in hand; the library stays whole wherever teaching is cut off
+
+log = logging.getLogger("spor_ros")
+
+
+def detector() -> None:
+    _run("detector_node", "DetectorNode")
+
+
+def trainer() -> None:
+    _run("trainer_node", "TrainerNode")
+
+
+def _run(module: str, node_class: str) -> NoReturn:
+    """The node lives in a thread, so that a signal never lands in the middle of its work."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        import rclpy
+        import vision_msgs  # noqa: F401
+        from rclpy.executors import SingleThreadedExecutor
+        from rclpy.signals import SignalHandlerOptions
+    except ImportError as error:
+        sys.exit(f"The nodes need a sourced ROS 2 with vision_msgs ({error}).")
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        sys.exit(f"ROS cannot start: {error}")
+
+    server = _Server(module, node_class, SingleThreadedExecutor())
+    server.start()
+    signal.sigwait(STOP_SIGNALS)
+    server.stop()
+    rclpy.try_shutdown()
+    os._exit(server.failed)  # Python's own exit would abort if a thread is still inside OpenCV or LLVM
+
+
+class _Server(threading.Thread):
+    def __init__(self, module: str, node_class: str, executor: "Executor") -> None:
+        super().__init__()
+        self._module, self._node_class, self._executor = module, node_class, executor
+        self._stopping = self.failed = False
+
+    def run(self) -> None:
+        try:
+            self._serve()
+        except Exception as error:
+            if not self._stopping:
+                log.error("%s", error, exc_info=not isinstance(error, InputError))
+                self.failed = True
+                os.kill(os.getpid(), signal.SIGTERM)
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._executor.wake()
+        self.join(GRACE)
+
+    def _serve(self) -> None:
+        from ..resources import keep_freed_memory, limit_threads
+
+        limit_threads(1)
+        keep_freed_memory()
+        node = getattr(import_module(f".{self._module}", __package__), self._node_class)()
+        self._executor.add_node(node)
+        while not self._stopping:
+            self._executor.spin_once()
+        node.destroy_node()
+        self._executor.shutdown()

@@ -1,0 +1,64 @@
+"""Detections for RViz, which cannot draw vision_msgs."""
+
+import math
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from std_msgs.msg import ColorRGBA
+from visualization_msgs.msg import Marker, MarkerArray
+
+from ..locating import Pinhole
+from ..media.drawing import caption, colour_of
+from ..recognition.detection import Detection
+from .messages import point, pose, vector
+from .sighting import Sighting
+
+PLANE = 1.0  # metres in front of the camera, where objects of unknown range are drawn
+LINE_WIDTH, TEXT_HEIGHT = 0.004, 0.03  # for each metre of range
+LIFETIME = Duration(sec=1)  # so that they also vanish when the camera or the detector stops
+AXIS_COLOURS = [ColorRGBA(r=r, g=g, b=b, a=1.0) for r, g, b in np.eye(3).repeat(2, axis=0).tolist()]
+
+
+def markers(sighting: Sighting, namespace: str) -> MarkerArray:
+    """An outline, a label and axes for each object, in place of the last frame's."""
+    camera = sighting.camera or Pinhole.typical(*sighting.bgr.shape[1::-1])
+    drawn = [Marker(header=sighting.header, action=Marker.DELETEALL)]
+    for detection, location in sighting.found:
+        distance = float(location.centre[2]) if location else PLANE
+        for part, marker in _parts(detection, camera, distance).items():
+            marker.header, marker.lifetime = sighting.header, LIFETIME
+            marker.ns, marker.id = f"{namespace}/{part}".lstrip("/"), detection.track_id
+            drawn.append(marker)
+    return MarkerArray(markers=drawn)
+
+
+def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, Marker]:
+    rays = camera.rays(detection.outline)
+    outline = np.column_stack([rays, np.ones(len(rays))]) * distance
+    middle, sides = detection.bound(rays)
+    centre = np.append(middle, 1) * distance
+    above = np.array([centre[0], outline[:, 1].min() - TEXT_HEIGHT * distance, distance])
+    axes = np.kron(np.eye(3), [[0], [1]]) * math.sqrt(sides.prod()) * distance / 2
+
+    red, green, blue = colour_of(detection.name)
+    colour, line = ColorRGBA(r=red, g=green, b=blue, a=1.0), vector(np.array([LINE_WIDTH * distance, 0, 0]))
+    return {
+        "outline": Marker(
+            type=Marker.LINE_STRIP, scale=line, color=colour, points=[*map(point, [*outline, outline[0]])]
+        ),
+        "label": Marker(
+            type=Marker.TEXT_VIEW_FACING,
+            pose=pose(above, 0),
+            scale=vector(np.array([0, 0, TEXT_HEIGHT * distance])),
+            color=colour,
+            text=caption(detection),
+        ),
+        "axes": Marker(
+            type=Marker.LINE_LIST,
+            pose=pose(centre, detection.angle),
+            scale=line,
+            color=colour,
+            points=[*map(point, axes)],
+            colors=AXIS_COLOURS,
+        ),
+    }

@@ -1,0 +1,73 @@
+"""The detector's publishers. What is costly is built only when someone listens."""
+
+import itertools
+from collections import defaultdict
+from functools import cache
+
+from rclpy.node import Node
+from sensor_msgs.msg import CompressedImage, Image
+from tf2_msgs.msg import TFMessage
+from vision_msgs.msg import Detection2DArray, Detection3DArray, LabelInfo, VisionClass, VisionInfo
+from visualization_msgs.msg import MarkerArray
+
+from ..library import LoadedLibrary
+from ..media.drawing import draw, label_image
+from . import messages
+from .markers import markers
+from .qos import LATCHED, PICTURES, RESULTS
+from .sighting import Sighting
+
+
+class Outputs:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._class_ids: dict[str, int] = defaultdict(itertools.count().__next__)  # never reused
+        self._versions = itertools.count(1)
+        self._detections = node.create_publisher(Detection2DArray, "detections", RESULTS)
+        self._detections_3d = node.create_publisher(Detection3DArray, "detections_3d", RESULTS)
+        self._tf = node.create_publisher(TFMessage, "/tf", RESULTS)
+        self._markers = node.create_publisher(MarkerArray, "markers", RESULTS)
+        self._mask = node.create_publisher(Image, "mask", PICTURES)
+        self._debug = node.create_publisher(Image, "debug_image", PICTURES)
+        self._debug_jpeg = node.create_publisher(
+            CompressedImage, f"{self._debug.topic_name}/compressed", PICTURES
+        )
+        self._label_info = node.create_publisher(LabelInfo, "label_info", LATCHED)
+        self._vision_info = node.create_publisher(VisionInfo, "vision_info", LATCHED)
+
+    def publish(self, sighting: Sighting, oriented_boxes: bool) -> None:
+        header, namespace = sighting.header, self._node.get_namespace()
+        self._detections.publish(messages.detections_2d(sighting, oriented_boxes))
+        if sighting.located and header.frame_id:
+            self._tf.publish(messages.transforms(sighting, namespace))
+
+        drawing = cache(lambda: draw(sighting.bgr, sighting.detections))
+        extras = {
+            self._detections_3d: lambda: messages.detections_3d(sighting),
+            self._mask: lambda: self._mask_of(sighting),
+            self._markers: lambda: markers(sighting, namespace),
+            self._debug: lambda: messages.image(header, drawing()),
+            self._debug_jpeg: lambda: messages.compressed_image(header, drawing()),
+        }
+        for publisher, build in extras.items():
+            if publisher.get_subscription_count():
+                publisher.publish(build())
+
+    def announce(self, library: LoadedLibrary, min_score: float) -> None:
+        classes = [VisionClass(class_id=self._class_ids[name], class_name=name) for name in library.objects]
+        labels = LabelInfo(class_map=classes, threshold=min_score)
+        info = VisionInfo(
+            method="spor_ros",
+            database_location=self._label_info.topic_name,
+            database_version=next(self._versions),
+        )
+        labels.header.stamp = info.header.stamp = self._node.get_clock().now().to_msg()
+        self._label_info.publish(labels)
+        self._vision_info.publish(info)
+
+    def _mask_of(self, sighting: Sighting) -> Image:
+        for detection in sighting.detections:  # one may be seen a moment before it is announced
+            self._class_ids[detection.name]
+        return messages.image(
+            sighting.header, label_image(sighting.bgr.shape, sighting.detections, dict(self._class_ids))
+        )

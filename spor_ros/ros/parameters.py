@@ -1,0 +1,152 @@
+"""Every parameter, declared once, with its meaning and its check."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.exceptions import InvalidParameterValueException
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, parse_box
+from ..errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+class Kind(NamedTuple):
+    """ROS types a value by its looks, so `min_score:=1` is an integer and `name:=123` is too."""
+
+    expected: str
+    accepts: Callable[[Any], bool]
+    convert: Callable[[Any], Any] = lambda value: value
+
+
+class Setting(NamedTuple):
+    default: Any
+    kind: Kind
+    description: str
+    live: bool = True
+
+
+def _number(low: float, high: float) -> Kind:
+    return Kind(
+        f"a number from {low} to {high}", lambda v: type(v) in (int, float) and low <= v <= high, float
+    )
+
+
+def _one_of(*choices: str) -> Kind:
+    return Kind(" or ".join(choices), lambda value: value in choices)
+
+
+def _listed(value: Any) -> list:
+    return list(value) if isinstance(value, Sequence) and not isinstance(value, str) else [value]
+
+
+def _to_box(value: Any) -> list[float] | None:
+    return parse_box(" ".join(map(str, _listed(value)))) if value else None
+
+
+SWITCH = Kind("true or false", lambda value: isinstance(value, bool))
+TEXT = Kind("text, in quotes if it looks like a number", lambda value: type(value) in (str, int), str)
+NAMES = Kind(
+    "a list of names",
+    lambda value: value is None or all(map(TEXT.accepts, _listed(value))),
+    lambda value: [str(name) for name in _listed(value) if name not in (None, "")],
+)
+BOX = Kind("x, y, width and height", lambda _: True, _to_box)
+SCORE = _number(0, 1)
+
+SHARED = {
+    "models": Setting(
+        "", TEXT, "The library of taught objects; if empty, the config directory's.", live=False
+    ),
+    "image_transport": Setting(
+        "auto", _one_of("auto", "raw", "compressed"), "auto takes raw if it is offered.", live=False
+    ),
+    "depth_scale": Setting(
+        0.0, _number(0, 1), "Metres in a unit of depth; 0 for mm in 16UC1 and m in 32FC1."
+    ),
+}
+DETECTOR = SHARED | {
+    "min_score": Setting(DEFAULT_MIN_SCORE, SCORE, "The threshold for objects that have none of their own."),
+    "objects": Setting([""], NAMES, 'The names to look for; all if [""].'),
+    "min_size": Setting(
+        DEFAULT_MIN_SIZE, _number(*MIN_SIZE_RANGE), "The longer side of the smallest object, at 640x480."
+    ),
+    "max_rate": Setting(0.0, _number(0, 1000), "Frames a second to process at most; 0 for all."),
+    "oriented_boxes": Setting(False, SWITCH, "Turn each box to its object's principal axis."),
+    "autostart": Setting(True, SWITCH, "Configure and activate without a lifecycle manager.", live=False),
+}
+TRAINER = SHARED | {
+    "name": Setting("", TEXT, "The object that `train` teaches."),
+    "box": Setting("", BOX, "A loose box round it, as x,y,w,h in pixels; if empty, the whole picture."),
+    "source": Setting("", TEXT, "A picture or a folder to teach from; if empty, the camera."),
+    "kind": Setting("rigid", _one_of("rigid"), "The kind of object."),
+}
+OWN_THRESHOLD_PREFIX = "min_scores."
+OWN_THRESHOLD = Setting(
+    None,
+    Kind(SCORE.expected, lambda value: value is None or SCORE.accepts(value)),
+    "This object's threshold, which wins over its object.yaml and min_score.",
+)
+
+
+class Parameters:
+    """A node's checked values. Any thread may read them."""
+
+    def __init__(self, node: Node, settings: Mapping[str, Setting]) -> None:
+        self._node = node
+        self._settings: dict[str, Setting] = {}
+        self._values: dict[str, Any] = {}
+        node.add_on_set_parameters_callback(self._check)
+        for name, setting in settings.items():
+            self._declare(name, setting)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def own_thresholds(self) -> dict[str, float]:
+        return {
+            name.removeprefix(OWN_THRESHOLD_PREFIX): value
+            for name, value in self._values.items()
+            if name.startswith(OWN_THRESHOLD_PREFIX) and value is not None
+        }
+
+    def offer_own_threshold(self, object_name: str) -> None:
+        name = OWN_THRESHOLD_PREFIX + object_name
+        if name not in self._settings:
+            try:
+                self._declare(name, OWN_THRESHOLD)
+            except InputError as error:
+                log.error("Ignoring a setting: %s", error)
+                self._declare(name, OWN_THRESHOLD, ignore_override=True)
+
+    def _declare(self, name: str, setting: Setting, ignore_override: bool = False) -> None:
+        self._settings[name] = setting
+        descriptor = ParameterDescriptor(
+            description=setting.description,
+            additional_constraints=setting.kind.expected,
+            read_only=not setting.live,
+            dynamic_typing=True,
+        )
+        try:
+            self._node.declare_parameter(name, setting.default, descriptor, ignore_override)
+        except InvalidParameterValueException:
+            raise InputError(self._refusal) from None
+
+    def _check(self, changes: list[Parameter]) -> SetParametersResult:
+        try:
+            values = {each.name: self._read(each) for each in changes if each.name in self._settings}
+        except InputError as error:
+            self._refusal = str(error)
+            return SetParametersResult(successful=False, reason=self._refusal)
+        self._values = self._values | values
+        return SetParametersResult(successful=True)
+
+    def _read(self, parameter: Parameter) -> Any:
+        kind = self._settings[parameter.name].kind
+        if not kind.accepts(parameter.value):
+            raise InputError(f"{parameter.name} must be {kind.expected}, not {parameter.value!r}")
+        return kind.convert(parameter.value)

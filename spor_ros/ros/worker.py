@@ -1,0 +1,107 @@
+"""The active detector: frames in, the newest first, and sightings out."""
+
+import threading
+import time
+from collections import deque
+
+import numpy as np
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from ..errors import InputError
+from ..locating import Depth, Pinhole
+from ..media.image_messages import decode_colour
+from ..tracker import Tracker
+from .camera import Camera, Picture, Topics
+from .clocks import seconds_of
+from .health import Health
+from .outputs import Outputs
+from .parameters import Parameters
+from .sighting import Sighting
+
+DEPTH_WAIT = 0.02  # seconds; drivers publish depth just after colour as often as just before
+DEPTH_WAIT_PAUSE = 5.0  # seconds without waiting, after a wait in vain
+DEPTH_PATIENCE = 1.0  # seconds for which depth may be amiss without a warning, as when a camera starts
+
+
+class Worker(threading.Thread):
+    """The executor only receives, so that services are answered and late frames counted meanwhile."""
+
+    def __init__(
+        self, node: Node, tracker: Tracker, parameters: Parameters, outputs: Outputs, health: Health
+    ) -> None:
+        super().__init__()
+        self._tracker, self._parameters, self._outputs, self._health = tracker, parameters, outputs, health
+        self._newest: deque[tuple[Picture, float]] = deque(maxlen=1)
+        self._change = threading.Condition()
+        self._stopping = False
+        self._next_depth_wait = self._last_turn = 0.0
+        self.camera = Camera(node, Topics.of(node, parameters["image_transport"]), self._receive)
+
+    def run(self) -> None:
+        while frame := self._take():
+            try:
+                self._process(*frame)
+            except Exception as error:  # no frame may stop the node
+                self._health.bad += 1
+                cause = str(error) if isinstance(error, InputError) else repr(error)
+                self._health.problems.report(
+                    "frame", f"Dropped a frame of {self.camera.image.source.topic}: {cause}."
+                )
+
+    def stop(self) -> None:
+        """Nothing is published after this."""
+        self.camera.close()
+        with self._change:
+            self._stopping = True
+            self._change.notify()
+        self.join()
+
+    def _receive(self, message: Picture) -> None:
+        with self._change:
+            self._health.dropped += len(self._newest)
+            self._newest.append((message, time.monotonic()))
+            self._change.notify()
+
+    def _take(self) -> tuple[Picture, float] | None:
+        with self._change:
+            while not self._stopping:
+                rate = self._parameters["max_rate"]
+                rest = self._last_turn + 1 / rate - time.monotonic() if rate else 0
+                if self._newest and rest <= 0:
+                    self._last_turn = time.monotonic()
+                    return self._newest.pop()
+                self._change.wait(rest if self._newest else None)
+        return None
+
+    def _process(self, message: Picture, arrived: float) -> None:
+        header, bgr = message.header, decode_colour(message)
+        detector, parameters = self._tracker.detector, self._parameters
+        detector.min_score, detector.min_scores = parameters["min_score"], parameters.own_thresholds()
+        detector.objects, detector.min_size = parameters["objects"], parameters["min_size"]
+
+        start = time.perf_counter()
+        detections = self._tracker.update(bgr, seconds_of(header.stamp) or arrived)
+        detection_time = time.perf_counter() - start
+
+        camera, depth = self._geometry(header, bgr) if detections else (None, None)
+        found = [(each, detector.locate(each, camera, depth) if camera else None) for each in detections]
+        self._outputs.publish(Sighting(header, bgr, camera, found), parameters["oriented_boxes"])
+        self._health.count(header, arrived, detection_time)
+
+    def _geometry(self, header: Header, bgr: np.ndarray) -> tuple[Pinhole | None, Depth | None]:
+        """Whatever 3D needs and can be trusted. 2D never depends on it."""
+        camera, pinhole, depth = self.camera, None, None
+        try:
+            pinhole = camera.pinhole(*bgr.shape[1::-1])
+            if camera.has_depth:
+                if not pinhole:
+                    raise InputError(f"no CameraInfo comes on {camera.info.source.topic}")
+                if time.monotonic() > self._next_depth_wait and not camera.await_depth(header, DEPTH_WAIT):
+                    self._next_depth_wait = time.monotonic() + DEPTH_WAIT_PAUSE
+                depth = camera.depth_for(header, bgr.shape, self._parameters["depth_scale"])
+            self._health.problems.clear("3D")
+        except InputError as error:
+            lost = "Depth is not used" if pinhole else "No 3D"
+            self._health.problems.report("3D", f"{lost}: {error}.", DEPTH_PATIENCE)
+        return pinhole, depth
