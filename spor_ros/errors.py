@@ -11,8 +11,9 @@ class InputError(ValueError):
 @contextmanager
 def blaming(source: object, *also: type[Exception]) -> Iterator[None]:
     """Report input errors, file errors and errors of the kinds in `also` as faults of `source`."""
+    kinds: tuple[type[Exception], ...] = (InputError, OSError, *also)
     try:
         yield
-    except (InputError, OSError, *also) as error:
+    except kinds as error:
         reason = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise InputError(f"{source}: {reason}") from error

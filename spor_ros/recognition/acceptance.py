@@ -15,7 +15,7 @@ from .search import Candidates
 WRONG_OVERLAP, RIGHT_OVERLAP = 0.5, 0.7  # with the true box; candidates in between teach nothing
 TRUST_IN_USUAL_WEIGHTS = 500.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
 # Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more here.
-EVEN_ODDS, TEMPERATURE = 0.0, 1.5
+EVEN_ODDS, TEMPERATURE = 3.0, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
 SAME_BOX = 0.55  # overlap above which candidates vote on the box
 

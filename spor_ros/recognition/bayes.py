@@ -112,15 +112,15 @@ def _best_poses(
     matched, poses = np.empty(len(chosen), np.int64), np.empty((len(chosen), 2, 3), f32)
     matched_odds = np.empty(len(chosen), f32)
     for n in range(len(chosen)):
-        group, i = divmod(np.uint32(chosen[n]), np.uint32(count))
-        label, zoom = winners[group, i], regions[ZOOM, i]
-        nx, ny = regions[NX, i] * zoom, regions[NY, i] * zoom
+        row, at = divmod(np.uint32(chosen[n]), np.uint32(count))
+        label, zoom = winners[row, at], regions[ZOOM, at]
+        nx, ny = regions[NX, at] * zoom, regions[NY, at] * zoom
         for k in range(3):
             poses[n, 0, k] = nx * placements[label, 0, k] - ny * placements[label, 1, k]
             poses[n, 1, k] = ny * placements[label, 0, k] + nx * placements[label, 1, k]
-        poses[n, 0, 2] += regions[X, i] * zoom
-        poses[n, 1, 2] += regions[Y, i] * zoom
-        matched[n], matched_odds[n] = views[label], odds[group, i]
+        poses[n, 0, 2] += regions[X, at] * zoom
+        poses[n, 1, 2] += regions[Y, at] * zoom
+        matched[n], matched_odds[n] = views[label], odds[row, at]
     return matched, poses, matched_odds
 
 

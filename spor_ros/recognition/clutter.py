@@ -118,7 +118,7 @@ def _without_object(sprite: Sprite) -> np.ndarray:
     _, nearest = cv2.distanceTransformWithLabels(
         hole.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    border = np.argwhere(~hole)[nearest[hole] - 1]
+    border = np.argwhere(~hole)[nearest[hole].astype(int) - 1]
     reflected = (2 * border - np.argwhere(hole)).clip(0, np.array(hole.shape) - 1)
     source = np.where(hole[tuple(reflected.T)][:, None], border, reflected)
     filled = sprite.bgr.copy()

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -16,7 +16,7 @@ from ..media.image_messages import decode_camera, decode_depth
 from .clocks import seconds_of
 from .feed import Feed, Source
 
-Picture = Image | CompressedImage
+Picture: TypeAlias = Image | CompressedImage
 
 FOLLOW_PERIOD = 0.25  # seconds between looks at the ROS graph
 SILENCE = 5.0  # seconds without a frame that are worth a warning

@@ -96,7 +96,7 @@ def pose(position: np.ndarray, angle: float) -> Pose:
 
 
 def _turn(angle: float) -> Quaternion:
-    """The optical axis points away from the viewer, so counter-clockwise as displayed is negative about it."""
+    """z points away from the viewer, so counter-clockwise as displayed is negative about it."""
     return Quaternion(z=-math.sin(angle / 2), w=math.cos(angle / 2))
 
 

@@ -1,0 +1,84 @@
+"""Start both nodes, play a synthetic camera, teach a mug live, and show what comes back over DDS."""
+
+import math
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+from diagnostic_msgs.msg import DiagnosticStatus
+from sensor_msgs.msg import Image
+from vision_msgs.msg import Detection2D, Detection2DArray
+
+from spor_ros.media.drawing import write
+from spor_ros.media.image_messages import decode_colour
+from spor_ros.media.pictures import encode_png
+from spor_ros.ros.qos import LATCHED
+
+from .rig import Rig, keep_off_the_network, repeating, teach_request
+from .scene import CARTON, DUCK, MALLET, MUG, photograph
+
+RATE, FRAMES = 15, 60
+
+
+def desk(progress):
+    """From 0 to 1, the mug is carried off, tipped, and put down behind a carton."""
+    mug = MUG.at(
+        320 + 95 * progress,
+        275 - 45 * math.sin(math.pi * progress),
+        size=170 - 45 * progress,
+        yaw=0.2 * round(2 * progress),
+        roll=0.7 * math.sin(math.pi * progress),
+    )
+    duck, mallet = DUCK.at(150, 255, size=115, yaw=0.3), MALLET.at(555, 260, size=140, roll=-0.9)
+    return photograph(mug, duck, mallet, CARTON.at(365 - 120 * (1 - progress), 350 - 25 * progress, size=95))
+
+
+def describe(array):
+    def one(found):
+        hypothesis, centre = found.results[0].hypothesis, found.bbox.center.position
+        return f"{hypothesis.class_id} #{found.id} {hypothesis.score:.2f} at {centre.x:.0f},{centre.y:.0f}"
+
+    return " | ".join(sorted(map(one, array.detections))) or "nothing"
+
+
+@click.command(help=__doc__)
+@click.option(
+    "--picture", type=click.Path(dir_okay=False, path_type=Path), default="demo.png", show_default=True
+)
+def main(picture):
+    keep_off_the_network()
+    with tempfile.TemporaryDirectory() as folder, Rig() as rig:
+        models = shutil.copytree(Path(__file__).parents[1] / "models", Path(folder, "models"))
+        click.echo("Starting the detector and the trainer. The first start compiles, for about a minute.")
+        rig.start("detector", models=models)
+        rig.start("trainer", models=models)
+        answers, drawings = rig.listen(Detection2DArray, "detections"), rig.listen(Image, "debug_image")
+        statuses = rig.listen(DiagnosticStatus, "training_status", LATCHED)
+        teach, camera = rig.publisher(Detection2D, "teach"), rig.publisher(Image, "image")
+
+        shot = desk(0)
+        with repeating(lambda: camera.publish(rig.image(shot.bgr)), RATE):
+            rig.wait(lambda: answers)
+            click.echo(
+                f"The camera is synthetic. With the packaged objects it shows: {describe(answers[-1])}"
+            )
+            click.echo("Teaching the mug from a loose box.")
+            teach.publish(teach_request("mug", shot.loose_box()))
+            if rig.wait(lambda: statuses)[0].level != DiagnosticStatus.OK:
+                sys.exit(statuses[0].message)
+            rig.wait(lambda: "mug" in describe(answers[-1]))
+            for frame in range(FRAMES + 1):
+                shot, answered = desk(frame / FRAMES), len(answers)
+                rig.wait(lambda answered=answered: len(answers) > answered)
+                if frame % 10 == 0:
+                    click.echo(f"frame {frame:2}: {describe(answers[-1])}")
+
+    drawing = decode_colour(drawings[-1]).copy()
+    write(drawing, "synthetic scene", (0, 0), (255, 255, 255))
+    picture.write_bytes(encode_png(drawing))
+    click.echo(f"Saved the detector's last debug_image as {picture}")
+
+
+main()
