@@ -64,14 +64,13 @@ def teach_request(name, box, request_id=""):
 
 
 class Process(subprocess.Popen):
-    def __init__(self, command, log_file):
-        self._log_file = log_file
-        with log_file.open("wb") as log:
-            super().__init__(command, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT)
+    def __init__(self, command):
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115, as it is read after the process has ended
+        super().__init__(command, stdin=subprocess.DEVNULL, stdout=self._log, stderr=subprocess.STDOUT)
 
     @property
     def log(self):
-        return self._log_file.read_text()
+        return os.pread(self._log.fileno(), 1 << 24, 0).decode()
 
     @property
     def cpu_seconds(self):
@@ -98,7 +97,6 @@ class Rig(ExitStack):
     def __init__(self, namespace="/spor"):
         super().__init__()
         self.namespace, self.processes = namespace, []
-        self._logs = Path(self.enter_context(tempfile.TemporaryDirectory()))
         context = Context()
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
         self.callback(context.try_shutdown)
@@ -111,7 +109,7 @@ class Rig(ExitStack):
         self._clients = {}
 
     def run(self, *command):
-        process = Process(command, self._logs / str(len(self.processes)))
+        process = Process(command)
         self.processes.append(process)
         self.callback(process.stop)
         return process

@@ -11,7 +11,7 @@ from .recognition.detection import Detection, to_detection
 from .recognition.frame import Frame
 from .recognition.model import Model
 from .recognition.search import effort_for, follow, join, search
-from .recognition.tracks import Track, Tracks
+from .recognition.tracks import MAX_INSTANCES, Track, Tracks
 
 SEARCH_PERIOD = 0.15  # seconds in which every object is searched for once
 BENEFIT_OF_DOUBT = 3.0  # log odds below the threshold at which a known instance may still be followed
@@ -88,4 +88,4 @@ class Tracker:
         if not effort:
             return matches
         candidates.append(search(model, frame, effort))
-        return accept(name, model, join(candidates), floor - BENEFIT_OF_DOUBT * bool(known))
+        return accept(name, model, join(candidates), floor - BENEFIT_OF_DOUBT * bool(known))[:MAX_INSTANCES]

@@ -17,6 +17,7 @@ TRUST_IN_USUAL_WEIGHTS = 500.0  # a ridge penalty: one object's synthetic scenes
 # Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more here.
 EVEN_ODDS, TEMPERATURE = 3.0, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
+RIVALRY, RIV0 = 0.4, -99
 SAME_BOX = 0.55  # overlap above which candidates vote on the box
 
 
@@ -37,6 +38,8 @@ def accept(name: str, model: Model, candidates: Candidates, min_log_odds: float)
     views, poses, odds, cues = candidates
     log_odds = model.weights[:-1] @ cues + model.weights[-1]
     best, boxes = _merge(log_odds, boxes_of(model.templates.silhouette, views, poses), min_log_odds)
+    if len(best):
+        log_odds = log_odds - RIVALRY * (max(log_odds[best[0]], RIV0) - np.maximum(log_odds, RIV0))
     return [
         Match(name, model, float(log_odds[n]), int(views[n]), poses[n], box, float(odds[n]))
         for n, box in zip(best, boxes)

@@ -56,6 +56,16 @@ class Clutter:
     def paste_photo(self, canvas: np.ndarray, polygon: np.ndarray) -> None:
         self._paste(canvas, polygon, self._photos[self._rng.integers(len(self._photos))])
 
+    def round_off(self, bgr: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        """Shade a flat shape as if it bulged, under a lamp to one side."""
+        height = cv2.GaussianBlur(
+            mask.astype(f32), (0, 0), self.between(3, 10), borderType=cv2.BORDER_CONSTANT
+        )
+        x, y = self.turn()[0]
+        slope = cv2.addWeighted(cv2.Sobel(height, -1, 1, 0), x, cv2.Sobel(height, -1, 0, 1), y, 0)
+        shade = np.exp(self._rng.uniform(0.2, 0.7) * (slope / (slope.max() + 1e-6) + height / 255 - 0.8))
+        return cv2.multiply(bgr, cv2.merge([shade] * 3), dtype=cv2.CV_8U)
+
     def backdrop(self, size: tuple[int, int]) -> np.ndarray:
         """Shapes of every size, the smaller on top, under uneven light."""
         rng = self._rng

@@ -16,6 +16,9 @@ INSTANCES = 3  # in a scene, at most
 UPRIGHT_SHARE = 0.7  # things mostly stand as they did when taught
 OCCLUDED_SHARE = 0.5
 RECOLOURED_SHARE = 0.3  # of decoys; the others have the object's colour and another shape
+DECOYS = 2  # in a scene
+ROUNDED_SHARE = 0.6  # of decoys, which are shaded like a solid
+BAR_SHARE = 0.0
 BEND = 4.0  # sprite pixels; stands in for a change of viewpoint
 STRETCH = 0.08
 EXPOSURE_SPREAD, CAST_SPREAD, SHADE_SPREAD = 0.2, 0.05, 0.12  # deviations of log gains
@@ -38,14 +41,15 @@ class Synthesiser:
         self._grain = rng.standard_normal((HEIGHT * 3 // 2, WIDTH * 3 // 2, 3), f32)
 
     def scenes(self, count: int) -> Iterator[Scene]:
-        """Each shows one view a few times, and a decoy."""
+        """Each shows one view a few times, among decoys."""
         rng, clutter = self._rng, self._clutter
         for index in range(count):
             view = index % len(self._cutouts)
             canvas = cv2.flip(
                 self._window(self._backdrops[rng.integers(BACKDROPS)]), int(rng.integers(-1, 2))
             )
-            self._paste(canvas, self._decoy(), self._pose(clutter.between(12, 80)))
+            for _ in range(DECOYS):
+                self._paste(canvas, self._decoy(), self._pose(clutter.between(12, 70)))
             poses = self._poses_apart()
             for pose in poses:
                 self._paste(canvas, self._cutouts[view], pose)
@@ -93,6 +97,15 @@ class Synthesiser:
         bgr = np.full_like(cutout.bgr, clutter.colour(lookalike_share=1))
         for _ in range(rng.integers(4)):
             clutter.paint(bgr, clutter.polygon(rng.random(2) * size, rng.uniform(5, 25)), lookalike_share=0.8)
+        if rng.random() < BAR_SHARE:
+            mask = np.zeros_like(mask)
+            half = int(clutter.between(3, 14))
+            if size[0] > size[1]:
+                mask[max(size[1] // 2 - half, 2) : size[1] // 2 + half, 2:-2] = 255
+            else:
+                mask[2:-2, max(size[0] // 2 - half, 2) : size[0] // 2 + half] = 255
+        if rng.random() < ROUNDED_SHARE:
+            bgr = clutter.round_off(bgr, mask)
         return cutout._replace(bgr=bgr, mask=mask)
 
     def _bend_and_light(self, cutout: Sprite) -> np.ndarray:

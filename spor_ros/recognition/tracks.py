@@ -1,12 +1,14 @@
 """Tracks: which match in this frame is which instance of the last."""
 
 import itertools
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from .acceptance import Match
 
+MAX_INSTANCES = 20  # of one object in sight, and as many again hidden
 MEMORY = 2.0  # seconds for which a hidden instance keeps its id
 REACH = 1.0  # how far it may be from where it was expected, in its own sizes
 REACH_PER_SECOND = 3.0  # and how that grows while it is hidden
@@ -52,7 +54,7 @@ class Tracks:
         A match must reach its object's floor, but an instance seen in the `previous` frame lends it some
         of its own log odds, which carries it through a moment of blur.
         """
-        self.all = [track for track in self.all if seconds - track.seen <= MEMORY]
+        self._forget(seconds)
         pairs = sorted(
             (track.distance(match, seconds) + (match.log_odds < floors[match.name]), t, m)
             for t, track in enumerate(self.all)
@@ -77,3 +79,11 @@ class Tracks:
         new = [Track(next(self._ids), m, seconds) for m in unclaimed.values() if m.log_odds >= floors[m.name]]
         self.all += new
         return sorted([*in_sight.values(), *new], key=lambda track: -track.match.log_odds)
+
+    def _forget(self, seconds: float) -> None:
+        room: dict[str, int] = defaultdict(lambda: 2 * MAX_INSTANCES)
+        latest, self.all = sorted(self.all, key=lambda track: -track.seen), []
+        for track in latest:
+            if seconds - track.seen <= MEMORY and room[track.match.name]:
+                room[track.match.name] -= 1
+                self.all.append(track)

@@ -1,0 +1,89 @@
+"""A labelled set: teach/OBJECT/ holds each object's pictures, and truth.json the COCO labels of its frames."""
+
+import contextlib
+import io
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from spor_ros import Library
+from spor_ros.media.pictures import pictures_in, read_view
+
+
+class LabelledSet:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        with contextlib.redirect_stdout(io.StringIO()):
+            self._truth = COCO(self.folder / "truth.json")
+        self.name = self.folder.resolve().name
+        self.frames = [self.folder / image["file_name"] for image in self._truth.imgs.values()]
+        self.pictures = {each.name: pictures_in(each) for each in sorted((self.folder / "teach").iterdir())}
+        self._loose = self._truth.dataset.get("info", {}).get("match") == "centre"
+
+    def views(self, name):
+        return [read_view(picture) for picture in self.pictures[name]]
+
+    def teach(self, folder):
+        for name in self.pictures:
+            Library(folder).add_views(name, self.views(name))
+        return folder
+
+    def score(self, found):
+        """AP, AP50, precision and recall, from each frame's list of (name, score, box)."""
+        categories = {category["name"]: number for number, category in self._truth.cats.items()}
+        results = [
+            {
+                "image_id": image,
+                "category_id": categories[name],
+                "score": float(score),
+                "bbox": [*map(float, box)],
+            }
+            for image, detections in zip(self._truth.imgs, found)
+            for name, score, box in detections
+        ]
+        if not results:
+            return dict.fromkeys(["AP", "AP50", "precision", "recall"], 0.0)
+        for result in results if self._loose else []:
+            self._snap(result)
+        with contextlib.redirect_stdout(io.StringIO()):
+            run = COCOeval(self._truth, self._truth.loadRes(results), "bbox")
+            run.evaluate()
+            run.accumulate()
+        curves = np.ma.masked_less(run.eval["precision"][..., 0, -1], 0)  # overlap, recall, object
+        frames = [each for each in run.evalImgs if each and each["aRng"] == run.params.areaRng[0]]
+        right = np.concatenate([each["dtMatches"][0][each["dtIgnore"][0] == 0] > 0 for each in frames])
+        return {
+            "AP": None if self._loose else curves.mean(),
+            "AP50": curves[0].mean(),
+            "precision": right.sum() / max(len(right), 1),
+            "recall": right.sum() / sum(not label["iscrowd"] for label in self._truth.anns.values()),
+        }
+
+    def _snap(self, result):
+        """Against loose labels, a box of a plausible size near a label's centre counts as that label."""
+        corner, size = np.reshape(result["bbox"], (2, 2))
+        for label in self._truth.loadAnns(self._truth.getAnnIds(result["image_id"], result["category_id"])):
+            true_corner, true_size = np.reshape(label["bbox"], (2, 2))
+            miss = abs(corner + size / 2 - true_corner - true_size / 2) / true_size
+            if miss.max() < 0.25 and 0.45 < size.max() / true_size.max() < 1.4:
+                result["bbox"] = label["bbox"]
+                return
+
+
+def run_over(files, detect):
+    """What `detect` finds in each file, and its milliseconds, without the decoding."""
+    found, times = [], []
+    for file in files:
+        bgr = cv2.imread(str(file))
+        start = time.perf_counter()
+        found.append(detect(bgr))
+        times.append(1000 * (time.perf_counter() - start))
+    return found, np.array(times)
+
+
+def triples(detections):
+    return [(each.name, each.score, each.box) for each in detections]

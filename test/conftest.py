@@ -1,0 +1,67 @@
+import os
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from demo.scene import BOTTLE, DUCK, MALLET, MUG, portrait
+from spor_ros import Detector, Library
+from spor_ros.resources import limit_threads
+
+ROOT = Path(__file__).parents[1]
+THINGS = {"mug": MUG, "duck": DUCK, "mallet": MALLET, "bottle": BOTTLE}
+
+limit_threads(1)
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # without it, a field of the wrong type aborts the process
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail the tests that lack something to run.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if collection_path.name == "ros" and not find_spec("rclpy") and not config.getoption("--no-skips"):
+        return True
+
+
+@pytest.fixture(scope="session")
+def needs(request):
+    """needs(condition, what): skip without it, or fail under --no-skips."""
+
+    def check(condition, what):
+        if not condition:
+            (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)(f"needs {what}")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def photographs(needs):
+    folder = Path(os.environ.get("SPOR_PHOTOGRAPHS", ROOT.parent / "shared/bench"))
+    needs((folder / "sets").is_dir(), "the labelled photographs, in the folder that SPOR_PHOTOGRAPHS names")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def private_config_directory(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros_home"))
+
+
+@pytest.fixture(scope="session")
+def taught(tmp_path_factory):
+    """A library of THINGS, with one view each. Not to be changed: `models` is a copy."""
+    folder = tmp_path_factory.mktemp("taught")
+    for name, thing in THINGS.items():
+        Library(folder).teach(name, *portrait(thing))
+    return folder
+
+
+@pytest.fixture
+def models(taught, tmp_path):
+    return shutil.copytree(taught, tmp_path / "models")
+
+
+@pytest.fixture
+def detector(taught):
+    return Detector(taught)

@@ -1,0 +1,20 @@
+import itertools
+
+import pytest
+
+from demo.rig import keep_off_the_network
+
+from .robot import Robot
+
+keep_off_the_network()
+NUMBERS = itertools.count()
+
+
+@pytest.fixture
+def robot(models):
+    """Whatever a test does, each process must stop cleanly afterwards."""
+    with Robot(f"/robot{next(NUMBERS)}", models) as robot:
+        yield robot
+    for process in robot.processes:
+        assert "Traceback" not in process.log
+        assert process.returncode == 0, process.log

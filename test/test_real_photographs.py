@@ -1,0 +1,81 @@
+"""Floors a little under the figures of docs/benchmarks.md, which vary with the libraries' versions."""
+
+import json
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmark.sets import LabelledSet, run_over, triples
+from spor_ros import Depth, Detector, Pinhole, Tracker
+
+
+@pytest.fixture(scope="module")
+def learn(photographs, tmp_path_factory):
+    @cache
+    def set_and_library(name):
+        labelled = LabelledSet(photographs / "sets" / name)
+        return labelled, labelled.teach(tmp_path_factory.mktemp(name))
+
+    return set_and_library
+
+
+@pytest.fixture(scope="module")
+def empty_frames(photographs):
+    return sorted(photographs.glob("frames/empty/*.jpg"))
+
+
+def over(files, detector):
+    return run_over(files, lambda bgr: triples(detector.detect(bgr)))[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [
+        ("lmo-12", 0.63),
+        ("lmo-12-light", 0.60),
+        ("lmo-12-closeup", 0.62),
+        ("lmo-1", 0.49),
+        ("lmo-renders", 0.35),
+        ("bookend-1", 0.98),
+        ("table-12", 0.95),
+    ],
+)
+def test_accuracy(learn, name, floor):
+    labelled, models = learn(name)
+    assert labelled.score(over(labelled.frames, Detector(models, min_score=0)))["AP50"] >= floor
+
+
+@pytest.mark.parametrize(("name", "recall"), [("lmo-12", 0.42), ("bookend-1", 0.9), ("table-12", 0.8)])
+def test_the_default_threshold_can_be_trusted(learn, empty_frames, name, recall):
+    labelled, models = learn(name)
+    figures = labelled.score(over(labelled.frames, Detector(models)))
+    assert figures["precision"] >= 0.95
+    assert figures["recall"] >= recall
+    assert sum(map(len, over(empty_frames, Detector(models)))) <= 0.02 * len(empty_frames)
+
+
+def test_a_video_has_one_id_and_nothing_in_frames_spliced_into_it(learn, empty_frames):
+    labelled, models = learn("bookend-video")
+    tracker, found, clock = Tracker(Detector(models)), [], iter(np.arange(1000) / 30)
+    for index, file in enumerate(labelled.frames):
+        bgr = cv2.imread(str(file))
+        found.append(tracker.update(bgr, next(clock)))
+        for spliced in empty_frames[index // 2 :][:5] if index % 30 == 29 else []:
+            assert tracker.update(cv2.resize(cv2.imread(str(spliced)), bgr.shape[1::-1]), next(clock)) == []
+    figures = labelled.score(map(triples, found))
+    assert figures["precision"] >= 0.98
+    assert figures["recall"] >= 0.95
+    assert len({each.track_id for frame in found for each in frame}) == 1
+
+
+def test_the_centre_of_a_real_object_is_within_two_centimetres(learn, photographs):
+    folder, detector = photographs / "frames/driller-rgbd", Detector(learn("lmo-12")[1], objects=["driller"])
+    truth, misses = json.loads(next(folder.glob("*.json")).read_text()), []
+    for name, frame in truth["frames"].items():
+        depth = Depth(cv2.imread(str(folder / f"{name}.depth.png"), cv2.IMREAD_UNCHANGED), 0.001)
+        found = detector.detect(cv2.imread(str(folder / f"{name}.jpg")))
+        centre = detector.locate(found[0], Pinhole(np.array(truth["K"])), depth).centre if found else np.inf
+        misses.append(np.linalg.norm(centre - np.array(frame["centre_m"])))
+    assert np.median(misses) < 0.02

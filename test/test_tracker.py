@@ -1,0 +1,53 @@
+import cv2
+import pytest
+from helpers import names, overlap
+
+from demo.scene import CARTON, DUCK, MUG, photograph
+from spor_ros import Tracker
+from spor_ros.recognition.tracks import MAX_INSTANCES
+
+
+@pytest.fixture
+def play(detector):
+    tracker = Tracker(detector)
+    return lambda frames: [tracker.update(frame, index / 30) for index, frame in enumerate(frames)]
+
+
+def test_one_id_through_motion_rotation_and_blur(play):
+    shots = [photograph(DUCK.at(150 + 8 * n, 260, roll=n / 8)) for n in range(40)]
+    results = play(cv2.blur(shot.bgr, (15 if 15 < n < 22 else 1, 1)) for n, shot in enumerate(shots))
+    assert [[each.track_id for each in found] for found in results] == [[1]] * 40
+    assert min(overlap(found[0].box, shot.box()) for found, shot in zip(results, shots)) > 0.7
+
+
+def test_a_hidden_twin_is_not_reported_and_keeps_its_id(play):
+    twins = MUG.at(180, 270, size=120), MUG.at(400, 250, size=120)
+    both, one = photograph(*twins).bgr, photograph(*twins, CARTON.at(180, 270, size=230)).bgr
+    results = play([both] * 3 + [one] * 30 + [both] * 6)
+    ids = [[each.track_id for each in sorted(found, key=lambda each: each.box)] for found in results]
+    assert len(set(ids[0])) == 2
+    assert ids[3:33] == [ids[0][1:]] * 30
+    assert ids[-1] == ids[0]
+
+
+@pytest.mark.parametrize("before", range(1, 6))
+def test_a_new_object_is_reported_within_a_fifth_of_a_second(play, before):
+    alone, joined = photograph(MUG).bgr, photograph(MUG, DUCK.at(130, 260)).bgr
+    assert names(play([alone] * before + [joined] * 6)[-1]) == ["duck", "mug"]
+
+
+def test_a_track_ends_with_its_object_even_beside_a_lookalike(play):
+    beside_the_red_ball = photograph(MUG.at(460, 165, size=110)).bgr
+    results = play([beside_the_red_ball] * 5 + [photograph().bgr] * 5)
+    assert [len(found) for found in results] == [1] * 5 + [0] * 5
+
+
+def test_tracks_start_afresh_when_time_steps_back(detector):
+    tracker, frame = Tracker(detector), photograph(MUG).bgr
+    assert [tracker.update(frame, seconds)[0].track_id for seconds in (5, 5.1, 1, 1.1)] == [1, 1, 2, 2]
+
+
+def test_instances_are_bounded_even_with_no_threshold(detector, play):
+    detector.min_score, detector.objects = 0, ["bottle"]
+    results = play(photograph(DUCK.at(100 + 11 * n, 260)).bgr for n in range(40))
+    assert max(map(len, results)) <= MAX_INSTANCES
