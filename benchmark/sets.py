@@ -1,4 +1,4 @@
-"""A labelled set: teach/OBJECT/ holds each object's pictures, and truth.json the COCO labels of its frames."""
+"""A labelled set: pictures in teach/OBJECT/, and the COCO labels of its frames in truth.json."""
 
 import contextlib
 import io

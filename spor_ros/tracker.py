@@ -23,18 +23,18 @@ class Tracker:
     def __init__(self, detector: Detector) -> None:
         self.detector = detector
         self._tracks = Tracks()
-        self._stream: tuple | None = None
+        self._frame: Frame | None = None
         self._previous = -math.inf
         self._searched: dict[str, float] = {}
 
     def update(self, bgr: np.ndarray, seconds: float) -> list[Detection]:
         """The instances in sight in this frame, best first. Tracks start afresh unless time moves on."""
         frame, models = self.detector.prepare(bgr)
-        stream = (frame.size, *frame.scale)
-        if seconds <= self._previous or stream != self._stream:
+        last, self._frame = self._frame or frame, frame
+        if seconds <= self._previous or (frame.size, *frame.scale) != (last.size, *last.scale):
             self._tracks.all.clear()
-            self._searched.clear()
-            self._stream, self._previous = stream, -math.inf
+        if seconds <= self._previous or not frame.resembles(last):
+            self._previous = -math.inf  # nothing is followed, and everything is searched for
 
         floors = {name: self.detector.min_log_odds(name) for name in models}
         due, effort = self._due(list(models), seconds), effort_for(len(models))
@@ -84,7 +84,7 @@ class Tracker:
         ]
         matches = accept(name, model, join(candidates), floor - BENEFIT_OF_DOUBT) if known else []
         if sum(match.log_odds >= floor for match in matches) < len(known):
-            effort = 1
+            effort = max(effort, 1)
         if not effort:
             return matches
         candidates.append(search(model, frame, effort))

@@ -16,7 +16,7 @@ BLACK = (0, 0, 0)
 
 def colour_of(name: str) -> tuple[float, float, float]:
     """A light RGB colour, from 0 to 1, that is always the same for a name."""
-    return colorsys.hsv_to_rgb(zlib.crc32(name.encode()) % 360 / 360, 0.65, 1)
+    return colorsys.hsv_to_rgb(zlib.crc32(name.encode()) % 360 / 360, 0.65, 1.0)
 
 
 def caption(detection: Detection) -> str:

@@ -7,17 +7,19 @@ import numpy as np
 
 from ..errors import InputError
 from .boxes import boxes_of, overlaps
-from .evidence import CUES
+from .evidence import CUES, USUAL_WEIGHTS
 from .jit import f32, kernel
 from .model import Model
 from .search import Candidates
 
-WRONG_OVERLAP, RIGHT_OVERLAP = 0.5, 0.7  # with the true box; candidates in between teach nothing
-TRUST_IN_USUAL_WEIGHTS = 500.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
+WRONG_OVERLAP, RIGHT_OVERLAP = 0.35, 0.65  # with the true box; candidates in between teach nothing
+TRUST_IN_USUAL_WEIGHTS = 2000.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
 # Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more here.
 EVEN_ODDS, TEMPERATURE = 3.0, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
-RIVALRY, RIV0 = 0.4, -99
+# Beside a better instance, a doubtful one is more often a lookalike than a twin. It loses this much for
+# each unit of log odds that it lags, unless it is beyond doubt itself.
+RIVALRY, BEYOND_DOUBT = 0.7, 6.0
 SAME_BOX = 0.55  # overlap above which candidates vote on the box
 
 
@@ -37,9 +39,8 @@ def accept(name: str, model: Model, candidates: Candidates, min_log_odds: float)
     """The distinct instances among the candidates, best first."""
     views, poses, odds, cues = candidates
     log_odds = model.weights[:-1] @ cues + model.weights[-1]
+    log_odds -= RIVALRY * np.maximum(min(log_odds.max(initial=-99), BEYOND_DOUBT) - log_odds, 0)
     best, boxes = _merge(log_odds, boxes_of(model.templates.silhouette, views, poses), min_log_odds)
-    if len(best):
-        log_odds = log_odds - RIVALRY * (max(log_odds[best[0]], RIV0) - np.maximum(log_odds, RIV0))
     return [
         Match(name, model, float(log_odds[n]), int(views[n]), poses[n], box, float(odds[n]))
         for n, box in zip(best, boxes)
@@ -86,7 +87,7 @@ def fit_weights(
     samples, right = cues.T[clear].astype(float), true_overlaps[clear] > RIGHT_OVERLAP
     mean, spread = samples.mean(axis=0), samples.std(axis=0) + 0.02
     samples = np.column_stack([(samples - mean) / spread, np.ones(len(samples))])
-    usual = np.append(np.array(list(CUES.values())) * spread, 0)
+    usual = np.append(USUAL_WEIGHTS * spread, 0)
     pull = np.append(np.full(len(CUES), trust), 0.01)
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from .jit import f32
-from .sprites import Sprite, grow
+from .sprites import Sprite, grow, reflect_into
 
 SHAPES = 200
 LOOKALIKE_SHARE = 0.04  # of plain shapes, which get one of the object's own colours
@@ -20,7 +20,7 @@ class Clutter:
 
     def __init__(self, sprites: list[Sprite], palette: np.ndarray, rng: np.random.Generator) -> None:
         self._palette, self._rng = palette, rng
-        self._photos = [_without_object(sprite) for sprite in sprites]
+        self._photos = [reflect_into(sprite.bgr, grow(sprite.mask, 3) > 0) for sprite in sprites]
         self._photo_share = (
             0.9 if np.mean([photo.std() for photo in self._photos]) > BUSY_SURROUNDINGS else 0.15
         )
@@ -120,17 +120,3 @@ class Clutter:
         piece = cv2.warpAffine(texture, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
         stencil = cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], (1,), offset=(-x, -y))
         cv2.copyTo(piece, stencil, canvas[y : y + height, x : x + width])
-
-
-def _without_object(sprite: Sprite) -> np.ndarray:
-    """The sprite with its surroundings reflected over the object."""
-    hole = grow(sprite.mask, 3) > 0
-    _, nearest = cv2.distanceTransformWithLabels(
-        hole.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    border = np.argwhere(~hole)[nearest[hole].astype(int) - 1]
-    reflected = (2 * border - np.argwhere(hole)).clip(0, np.array(hole.shape) - 1)
-    source = np.where(hole[tuple(reflected.T)][:, None], border, reflected)
-    filled = sprite.bgr.copy()
-    filled[hole] = sprite.bgr[tuple(source.T)]
-    return filled

@@ -12,14 +12,13 @@ CHROMA_KNEE = f32(30)  # bins are finest near grey, where most things are
 
 # How much an object's colours change between teaching and use, as deviations of log gains.
 EXPOSURE_SPREAD, CAST_SPREAD, SATURATION_SPREAD = 0.22, 0.05, 0.1
-WIDE_SHARE, WIDE = 0.0, 0.15
 
 # How much a colour counts against the object for being common in the frame, and around it when taught.
 FRAME_WEIGHT, SURROUNDINGS_WEIGHT = f32(1.5), f32(1)
 FRAME_BLUR = 0.7  # bins
 # Those weights shrink until the object's typical colour has these odds, or a white cup on a white table
 # would be likely nowhere.
-TYPICAL_ODDS = f32(1.5)
+TYPICAL_ODDS = f32(1)
 
 
 @inline
@@ -68,8 +67,7 @@ def learn_colours(pixels: np.ndarray, rng: np.random.Generator, count: int = 60_
     chosen = pixels[rng.integers(len(pixels), size=count)].astype(f32)
     grey = chosen.mean(axis=1, keepdims=True)
     chosen = grey + (chosen - grey) * rng.lognormal(0, SATURATION_SPREAD, (count, 1))
-    casts = rng.lognormal(0, np.where(rng.random((count, 1)) < WIDE_SHARE, WIDE, CAST_SPREAD), (count, 3))
-    chosen *= rng.lognormal(0, EXPOSURE_SPREAD, (count, 1)) * casts
+    chosen *= rng.lognormal(0, EXPOSURE_SPREAD, (count, 1)) * rng.lognormal(0, CAST_SPREAD, (count, 3))
     opponent = to_opponent(chosen.clip(0, 255).astype(np.uint8)[None])
     return histogram(bins_of(pack(opponent).ravel()), blur=0.5)
 

@@ -16,9 +16,9 @@ BATCH = 128  # poses whose points fit in the processor's cache
 
 # What each sign of a true pose is worth, in log odds.
 EDGE, INSIDE, OUTSIDE, STEP = f32(5), f32(1.5), f32(-7), f32(3)
-INTERIOR, SHADING, BAYES, LARGE, UPRIGHT = f32(7), f32(1), f32(0.35), f32(1.44), f32(1)
+INTERIOR, SHADING, BAYES, LARGE, UPRIGHT = f32(7), f32(1), f32(0.35), f32(1.44), f32(1.5)
 BIAS = f32(-9)
-MIN_SCORE = -12.0
+MIN_SCORE = -15.0
 
 SAME_POSE = f32(0.15**2)  # squared distances, in areas of the object
 SAME_PLACE = f32(0.5**2)

@@ -26,36 +26,32 @@ from .templates import INTERIOR_POINTS, OUTLINE_POINTS, RIM_DEPTH, TEMPLATE_SIZE
 # Each cue, in the order measured, with its usual weight in log odds. Teaching adjusts the weights
 # to the object but keeps their signs. `benchmark/usual_weights.py` derives them from synthesised scenes.
 CUES = {
-    "outline on an edge": 4.2,
-    "outline exactly on an edge": 0.5,
-    "visible outline on an edge": 2.5,
-    "colour leaks over the outline": -19.5,
-    "no seam at the outline": -1.3,
-    "own colour in the corners": 2.3,
-    "rim as taught": 2.6,
-    "own colour in the surround": -5.8,
-    "share outside the frame": -3.0,
-    "own colour inside": 3.1,
-    "holes in the colour": -2.4,
-    "shading as taught": 0.7,
-    "hues as taught": 1.4,
-    "local shading as taught": 5.2,
-    "contrast differs": -0.3,
-    "lightness differs": -0.1,
-    "hue differs": -0.4,
-    "inner edges as taught": 1.5,
-    "extra inner edges": -2.4,
-    "missing inner edges": -10.8,
-    "shear": -1.4,
-    "too small to check": -3.7,
-    "upright": 0.7,
-    "mirrored": -0.2,
-    "naive Bayes odds": 1.9,
+    "visible outline on an edge": 4.0,
+    "colour leaks over the outline": -13.9,
+    "own colour in the corners": 1.4,
+    "rim as taught": 2.7,
+    "own colour in the surround": -5.0,
+    "own colour inside": 0.9,
+    "holes in the colour": -3.5,
+    "shading as taught": 1.1,
+    "hues as taught": 1.9,
+    "local shading as taught": 2.4,
+    "contrast differs": -0.7,
+    "lightness differs": -0.5,
+    "hue differs": -0.7,
+    "inner edges as taught": 0.7,
+    "extra inner edges": -4.1,
+    "missing inner edges": -17.4,
+    "shear": -0.9,
+    "too small to check": -4.4,
+    "upright": 1.2,
+    "naive Bayes odds": 2.3,
 }
+USUAL_WEIGHTS = np.array(list(CUES.values()), f32)
 
 ACROSS_THE_EDGE = along_normal(-1, 0, 1)
-RIM, OUTSIDE, SURROUND, DEEP = range(4)
-BESIDE_THE_EDGE = along_normal(RIM_DEPTH, -RIM_DEPTH, -5 * RIM_DEPTH, 2.5 * RIM_DEPTH)
+RIM, OUTSIDE, SURROUND = range(3)
+BESIDE_THE_EDGE = along_normal(RIM_DEPTH, -RIM_DEPTH, -5 * RIM_DEPTH)
 
 
 @inline
@@ -82,12 +78,15 @@ def _outline_cues(
     """`tints` (poses, 3) is how the light has shifted the object's colours."""
     points = lay(pyramid.levels, templates.outline, OUTLINE_POINTS, views, poses, TEMPLATE_SIZE)
     edges, beside = fetch(pyramid.edges, probe(points, ACROSS_THE_EDGE)), probe(points, BESIDE_THE_EDGE)
-    colours, likely = fetch(pyramid.colours, beside), fetch_likelihood(pyramid.bins, likelihood, beside)
+    colours, likely = (
+        fetch(pyramid.colours, beside[: RIM + 1]),
+        fetch_likelihood(pyramid.bins, likelihood, beside),
+    )
     rims, salience = templates.rim_colours, templates.salience
-    cues, each = np.empty((9, len(views)), f32), f32(1 / OUTLINE_POINTS)
+    cues, each = np.empty((5, len(views)), f32), f32(1 / OUTLINE_POINTS)
     for n in range(len(views)):
         view = np.uint64(views[n])
-        on_edge = exact = visible = visible_edge = leak = seamless = corners = rim = surround = framed = ZERO
+        visible = visible_edge = leak = corners = rim = surround = ZERO
         for k in range(OUTLINE_POINTS):
             i = np.uint64(n * OUTLINE_POINTS + k)
             x, y, nx, ny = points[X, i], points[Y, i], points[NX, i], points[NY, i]
@@ -97,23 +96,15 @@ def _outline_cues(
             inside = likely[RIM, i] * seen
             lightness, red, blue = _difference(colours[RIM, i], rims[view, k])
 
-            on_edge += edge
-            exact += here * seen
             visible += inside
             visible_edge += inside * edge
             leak += inside * likely[OUTSIDE, i] * (ONE - edge)
-            seamless += _alike(*_difference(colours[OUTSIDE, i], colours[DEEP, i])) * (seen - edge)
             corners += salience[view, k] * inside
-            rim += (
-                salience[view, k]
-                * seen
-                * _alike(lightness - tints[n, 0], red - tints[n, 1], blue - tints[n, 2])
-            )
+            as_taught = _alike(lightness - tints[n, 0], red - tints[n, 1], blue - tints[n, 2])
+            rim += salience[view, k] * seen * as_taught
             surround += likely[SURROUND, i] * seen
-            framed += seen
-        cues[0, n], cues[1, n], cues[2, n] = on_edge * each, exact * each, visible_edge / (visible + ONE)
-        cues[3, n], cues[4, n], cues[5, n], cues[6, n] = leak * each, seamless * each, corners, rim
-        cues[7, n], cues[8, n] = surround * each, ONE - framed * each
+        cues[0, n], cues[1, n] = visible_edge / (visible + ONE), leak * each
+        cues[2, n], cues[3, n], cues[4, n] = corners, rim, surround * each
     return cues
 
 
@@ -209,13 +200,13 @@ def _inner_edge_cues(
 
 @kernel
 def _pose_cues(poses: np.ndarray, odds: np.ndarray) -> np.ndarray:
-    cues = np.empty((5, len(poses)), f32)
+    cues = np.empty((4, len(poses)), f32)
     for n in range(len(poses)):
         area = abs(signed_area(poses, n)) + 1e-6
         squares = poses[n, 0, 0] ** 2 + poses[n, 0, 1] ** 2 + poses[n, 1, 0] ** 2 + poses[n, 1, 1] ** 2
         cues[0, n] = np.sqrt(max(squares / area - 2, 0))
         cues[1, n] = max(np.log(TEMPLATE_SIZE**2 / area), 0) * 0.36
-        cues[2, n], cues[3, n], cues[4, n] = uprightness(poses, n), signed_area(poses, n) < 0, odds[n] / 10
+        cues[2, n], cues[3, n] = uprightness(poses, n), odds[n] / 10
     return cues
 
 

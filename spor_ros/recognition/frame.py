@@ -12,6 +12,7 @@ from .pyramid import build_pyramid
 from .regions import Edgels, find_edgels
 
 SMALLEST_OBJECT = 16  # its longer side, in pixels of level 0
+CUT = 20  # mean change of colour, on the coarsest level, that motion hardly makes
 SMALLEST_SIDE = 4  # of level 0; a sliver of a frame is stretched to this
 
 
@@ -29,6 +30,15 @@ class Frame:
         gains = estimate_gains(sample_pixels(small)) if gains is None else gains
         self.pyramid = build_pyramid(to_opponent(small, gains))
         self.colours = histogram(self.pyramid.bins[: small.shape[0] * small.shape[1] : 3], FRAME_BLUR)
+
+    def resembles(self, other: "Frame") -> bool:
+        """Whether this could be the same camera's next frame, rather than a cut to another scene."""
+        if (self.size, *self.scale, self.grey) != (other.size, *other.scale, other.grey):
+            return False
+        ours, theirs = (
+            each.pyramid.colours[int(self.pyramid.levels[-1, 0]) :].view(np.uint8) for each in (self, other)
+        )
+        return cv2.norm(ours, theirs, cv2.NORM_L1) < CUT * len(ours) / 4
 
     @cached_property
     def edgels(self) -> Edgels:

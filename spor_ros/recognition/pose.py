@@ -8,7 +8,8 @@ from .pyramid import Pyramid, alignment, contrast
 from .templates import OUTLINE_POINTS, TEMPLATE_SIZE
 
 # Coarse to fine: the root of the object's area in level pixels, and how many outline points are used.
-PASSES = ((18.0, OUTLINE_POINTS // 2), (26.0, OUTLINE_POINTS // 2), (TEMPLATE_SIZE, OUTLINE_POINTS))
+ROUGH = np.array([(18, OUTLINE_POINTS // 2)])
+FINE = np.array([(26, OUTLINE_POINTS // 2), (int(TEMPLATE_SIZE), OUTLINE_POINTS)])
 REACH = 3  # pixels searched on each side of the outline
 SEARCH_LINE = along_normal(*range(-REACH - 1, REACH + 2))
 DISTANCE_COST = f32(0.06)  # for each pixel between an edge and the outline
@@ -87,12 +88,17 @@ def _move(poses: np.ndarray, points: np.ndarray, shifts: np.ndarray, clarity: np
 
 @kernel
 def refine(
-    pyramid: Pyramid, likelihood: np.ndarray, outlines: np.ndarray, views: np.ndarray, poses: np.ndarray
+    pyramid: Pyramid,
+    likelihood: np.ndarray,
+    outlines: np.ndarray,
+    views: np.ndarray,
+    poses: np.ndarray,
+    passes: np.ndarray,
 ) -> np.ndarray:
     """The poses, each fitted to the outline nearest to it."""
     poses = poses.copy()
-    for size, count in PASSES:
-        points = lay(pyramid.levels, outlines, count, views, poses, size)
+    for size, count in passes:
+        points = lay(pyramid.levels, outlines, count, views, poses, float(size))
         shifts, clarity = _find_outline(pyramid, likelihood, points)
         _move(poses, points, shifts, clarity, count)
     return poses

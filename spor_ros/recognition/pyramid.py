@@ -66,28 +66,37 @@ def contrast(edge: np.uint32) -> np.int32:
 
 
 @inline
-def _sobel(above: np.ndarray, row: np.ndarray, below: np.ndarray, x: int, shift: int) -> tuple[float, float]:
-    """The gradient of one byte of the packed colours, at `row[x + 1]`."""
-    falling = np.int32(below[x + 2] >> shift & 255) - np.int32(above[x] >> shift & 255)
-    rising = np.int32(above[x + 2] >> shift & 255) - np.int32(below[x] >> shift & 255)
-    across = np.int32(row[x + 2] >> shift & 255) - np.int32(row[x] >> shift & 255)
-    down = np.int32(below[x + 1] >> shift & 255) - np.int32(above[x + 1] >> shift & 255)
-    return f32(np.int32(falling + rising + 2 * across)), f32(np.int32(falling - rising + 2 * down))
+def _sobel(
+    above: np.ndarray, row: np.ndarray, below: np.ndarray, x: int, channel: int
+) -> tuple[float, float]:
+    """The gradient at `row[x + 1]`. Channels lie ten bits apart, so that each sum serves all three."""
+    left, right = above[x] + 2 * row[x] + below[x], above[x + 2] + 2 * row[x + 2] + below[x + 2]
+    top, bottom = above[x] + 2 * above[x + 1] + above[x + 2], below[x] + 2 * below[x + 1] + below[x + 2]
+    return f32(np.int32(_lane(right, channel) - _lane(left, channel))), f32(
+        np.int32(_lane(bottom, channel) - _lane(top, channel))
+    )
+
+
+@inline
+def _lane(sums: int, channel: int) -> np.int32:
+    return np.int32(np.int32(sums) >> 10 * channel & 1023)
 
 
 @kernel
 def _find_edges(colours: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """The colour structure tensor of each pixel, saturated so that faint and bold outlines count alike."""
     flat = np.uint32(127 | 127 << 8)
-    edges = np.empty(len(colours), np.uint32)
+    spread, edges = np.empty(len(colours), np.int32), np.empty(len(colours), np.uint32)
+    for i in range(len(colours)):
+        spread[i] = colours[i] & 0xFF | (colours[i] & 0xFF00) << 2 | (colours[i] & 0xFF0000) << 4
     for level in range(len(levels)):
         start, width, height = int(levels[level, 0]), int(levels[level, 1]), int(levels[level, 2])
-        above, row, below = colours[start:], colours[start + width :], colours[start + 2 * width :]
+        above, row, below = spread[start:], spread[start + width :], spread[start + 2 * width :]
         inner = edges[start + width + 1 :]
         for x in range(width * (height - 2) - 2):
             lx, ly = _sobel(above, row, below, x, 0)
-            rx, ry = _sobel(above, row, below, x, 8)
-            bx, by = _sobel(above, row, below, x, 16)
+            rx, ry = _sobel(above, row, below, x, 1)
+            bx, by = _sobel(above, row, below, x, 2)
             xx = lx * lx + CHROMA_WEIGHT * (rx * rx + bx * bx)
             xy = lx * ly + CHROMA_WEIGHT * (rx * ry + bx * by)
             yy = ly * ly + CHROMA_WEIGHT * (ry * ry + by * by)

@@ -7,16 +7,16 @@ import numpy as np
 from .bayes import describe, propose
 from .colour import likelihood_table
 from .correlation import correlate, shortlist
-from .evidence import measure
+from .evidence import USUAL_WEIGHTS, measure
 from .frame import Frame
 from .jit import f32
 from .model import Model
-from .pose import refine
+from .pose import FINE, ROUGH, refine
 from .regions import select_regions
 
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
-REGIONS, PROPOSALS, SHORTLIST = 240, 1000, 40
-FULL_EFFORT_OBJECTS = 8  # with more, each gets less
+REGIONS, PROPOSALS, SHORTLIST, FINALISTS = 240, 800, 64, 16
+USUAL_OBJECTS, MAX_EFFORT = 5, 1.5  # with fewer objects each gets more, and with more, less
 NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
 
 
@@ -40,8 +40,10 @@ def search(model: Model, frame: Frame, effort: float = 1.0) -> Candidates:
     views, poses, odds = propose(model.classifier, regions, patches, round(PROPOSALS * effort))
     scores = correlate(frame.pyramid, likelihood, model.templates, views, poses, odds)
     best = shortlist(views, poses, scores, round(SHORTLIST * effort))
-    # Pose: affine fits to the outline.
-    return _fit(model, frame, likelihood, views[best], poses[best], odds[best])
+    # Pose: a rough affine fit to the outline for many, and a fine one for those with the best evidence.
+    views, poses, odds, cues = _fit(model, frame, likelihood, views[best], poses[best], odds[best], ROUGH)
+    best = shortlist(views, poses, USUAL_WEIGHTS @ cues, round(FINALISTS * effort))
+    return _fit(model, frame, likelihood, views[best], poses[best], odds[best], FINE)
 
 
 def follow(
@@ -51,16 +53,22 @@ def follow(
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
     poses = np.repeat(pose[None], len(NUDGES) + 1, axis=0)
     poses[1:, :, 2] += drift + NUDGES @ pose[:, :2].T
-    return _fit(model, frame, likelihood, np.full(len(poses), view), poses, np.full(len(poses), odds, f32))
+    views, all_odds = np.full(len(poses), view), np.full(len(poses), odds, f32)
+    return _fit(model, frame, likelihood, views, poses, all_odds, np.vstack([ROUGH, FINE]))
 
 
 def _fit(
-    model: Model, frame: Frame, likelihood: np.ndarray, views: np.ndarray, poses: np.ndarray, odds: np.ndarray
+    model: Model,
+    frame: Frame,
+    likelihood: np.ndarray,
+    views: np.ndarray,
+    poses: np.ndarray,
+    odds: np.ndarray,
+    passes: np.ndarray,
 ) -> Candidates:
-    poses = refine(frame.pyramid, likelihood, model.templates.outline, views, poses)
-    return Candidates(
-        views, poses, odds, measure(frame.pyramid, likelihood, model.templates, views, poses, odds)
-    )
+    poses = refine(frame.pyramid, likelihood, model.templates.outline, views, poses, passes)
+    cues = measure(frame.pyramid, likelihood, model.templates, views, poses, odds)
+    return Candidates(views, poses, odds, cues)
 
 
 def join(parts: list[Candidates]) -> Candidates:
@@ -70,4 +78,4 @@ def join(parts: list[Candidates]) -> Candidates:
 
 def effort_for(objects: int) -> float:
     """How hard to search for each of so many objects."""
-    return min(1, (FULL_EFFORT_OBJECTS / max(objects, 1)) ** 0.5)
+    return min(MAX_EFFORT, (USUAL_OBJECTS / max(objects, 1)) ** 0.5)

@@ -69,9 +69,26 @@ def grow(mask: np.ndarray, pixels: int) -> np.ndarray:
 
 
 def object_pixels(sprite: Sprite) -> np.ndarray:
-    """(n, 3) colours that are surely the object's: clear of its outline, unless it is too thin for that."""
+    return sprite.bgr[core_of(sprite)]
+
+
+def core_of(sprite: Sprite) -> np.ndarray:
+    """Where the pixels are surely the object's: clear of its outline, unless it is too thin for that."""
     core = grow(sprite.mask, -1)
-    return sprite.bgr[core >= min(200, core.max()) if core.any() else sprite.mask > 0]
+    return core >= min(200, core.max()) if core.any() else sprite.mask > 0
+
+
+def reflect_into(bgr: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """The picture with the rest of it mirrored into the hole, or smeared where a mirror does not reach."""
+    _, nearest = cv2.distanceTransformWithLabels(
+        hole.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    border = np.argwhere(~hole)[nearest[hole].astype(int) - 1]
+    reflected = (2 * border - np.argwhere(hole)).clip(0, np.array(hole.shape) - 1)
+    source = np.where(hole[tuple(reflected.T)][:, None], border, reflected)
+    filled = bgr.copy()
+    filled[hole] = bgr[tuple(source.T)]
+    return filled
 
 
 def surrounding_pixels(sprite: Sprite) -> np.ndarray:

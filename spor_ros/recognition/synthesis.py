@@ -8,17 +8,15 @@ import numpy as np
 
 from .clutter import Clutter, rotation
 from .jit import f32
-from .sprites import SPRITE_SIZE, Sprite
+from .sprites import SPRITE_SIZE, Sprite, core_of, reflect_into
 
 WIDTH, HEIGHT = 320, 240
 BACKDROPS = 8
-INSTANCES = 3  # in a scene, at most
+INSTANCES, DECOYS = 3, 2  # in a scene, at most
 UPRIGHT_SHARE = 0.7  # things mostly stand as they did when taught
 OCCLUDED_SHARE = 0.5
 RECOLOURED_SHARE = 0.3  # of decoys; the others have the object's colour and another shape
-DECOYS = 2  # in a scene
-ROUNDED_SHARE = 0.6  # of decoys, which are shaded like a solid
-BAR_SHARE = 0.0
+BAR_SHARE, ROUNDED_SHARE = 0.25, 0.6  # of those others: door frames and legs, and shaded solids
 BEND = 4.0  # sprite pixels; stands in for a change of viewpoint
 STRETCH = 0.08
 EXPOSURE_SPREAD, CAST_SPREAD, SHADE_SPREAD = 0.2, 0.05, 0.12  # deviations of log gains
@@ -91,19 +89,15 @@ class Synthesiser:
             gains = np.exp(rng.uniform(0.25, 0.6) * rng.permutation([1, -1, 0]))
             return cutout._replace(bgr=cv2.transform(cutout.bgr, np.diag(gains)))
         size = np.array(cutout.mask.shape[::-1])
-        mask = cv2.fillPoly(
-            np.zeros_like(cutout.mask), [clutter.polygon(size / 2, 0.45 * size.min())], (255,), cv2.LINE_AA
-        )
+        if rng.random() < BAR_SHARE:
+            half_sides = np.where(size == size.max(), size / 2 - 2, clutter.between(3, 14))
+            shape = (size / 2 + half_sides * [(-1, -1), (1, -1), (1, 1), (-1, 1)]).astype(np.int32)
+        else:
+            shape = clutter.polygon(size / 2, 0.45 * size.min())
+        mask = cv2.fillPoly(np.zeros_like(cutout.mask), [shape], (255,), cv2.LINE_AA)
         bgr = np.full_like(cutout.bgr, clutter.colour(lookalike_share=1))
         for _ in range(rng.integers(4)):
             clutter.paint(bgr, clutter.polygon(rng.random(2) * size, rng.uniform(5, 25)), lookalike_share=0.8)
-        if rng.random() < BAR_SHARE:
-            mask = np.zeros_like(mask)
-            half = int(clutter.between(3, 14))
-            if size[0] > size[1]:
-                mask[max(size[1] // 2 - half, 2) : size[1] // 2 + half, 2:-2] = 255
-            else:
-                mask[2:-2, max(size[0] // 2 - half, 2) : size[0] // 2 + half] = 255
         if rng.random() < ROUNDED_SHARE:
             bgr = clutter.round_off(bgr, mask)
         return cutout._replace(bgr=bgr, mask=mask)
@@ -155,4 +149,6 @@ def _crop(sprite: Sprite, margin: int = 4) -> Sprite:
     x, y, width, height = cv2.boundingRect(sprite.mask)
     window = np.s_[y - margin : y + height + margin, x - margin : x + width + margin]
     centre = sprite.centre - (x - margin, y - margin)
-    return sprite._replace(bgr=sprite.bgr[window].copy(), mask=sprite.mask[window].copy(), centre=centre)
+    cutout = sprite._replace(bgr=sprite.bgr[window].copy(), mask=sprite.mask[window].copy(), centre=centre)
+    # Blur would otherwise give every pasted object a halo of its teaching background.
+    return cutout._replace(bgr=reflect_into(cutout.bgr, ~core_of(cutout)))

@@ -26,7 +26,9 @@ def ration_sim_clock(node: Node) -> None:
     """A simulator may tick a thousand times a second, and rclpy would spend a core on listening."""
     for subscription in node.subscriptions:
         if subscription.topic_name == "/clock":
-            subscription.callback_group = _Rationed()
+            group = _Rationed()
+            for entity in subscription, *subscription.event_handlers:  # a tick wakes these too
+                entity.callback_group = group
 
 
 class _Rationed(ReentrantCallbackGroup):

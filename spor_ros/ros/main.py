@@ -47,7 +47,9 @@ def _run(module: str, node_class: str) -> NoReturn:
     signal.sigwait(STOP_SIGNALS)
     server.stop()
     rclpy.try_shutdown()
-    os._exit(server.failed)  # Python's own exit would abort if a thread is still inside OpenCV or LLVM
+    if threading.active_count() > 1:  # still teaching or compiling, which nothing can interrupt
+        os._exit(server.failed)
+    sys.exit(int(server.failed))
 
 
 class _Server(threading.Thread):

@@ -69,8 +69,8 @@ def two_hosts(needs):
             ip(f"-n {host} address add 192.0.2.{number}/24 dev cable")
             ip(f"-n {host} link set cable up")
             ip(f"-n {host} link set lo up")
-        over_udp = "env -u FASTDDS_DEFAULT_PROFILES_FILE FASTRTPS_DEFAULT_PROFILES_FILE=".split()
-        over_udp[-1] += str(ROOT / "test/ros/udp_only.xml")
+        profile = ROOT / "test/ros/udp_only.xml"
+        over_udp = ["env", *(f"{name}_DEFAULT_PROFILES_FILE={profile}" for name in ("FASTDDS", "FASTRTPS"))]
         yield [
             ["ip", "netns", "exec", host, *over_udp, f"PYTHONPATH={ROOT}:{os.environ['PYTHONPATH']}"]
             for host in hosts

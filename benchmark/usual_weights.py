@@ -1,0 +1,29 @@
+"""The usual weights of evidence.CUES, from scenes synthesised round the teaching pictures of some SETs.
+
+No frame and no label of a set is read.
+"""
+
+import click
+import numpy as np
+
+from spor_ros.recognition.acceptance import fit_weights
+from spor_ros.recognition.evidence import CUES
+from spor_ros.recognition.teaching import rehearse
+from spor_ros.resources import limit_threads
+
+from .sets import LabelledSet
+
+SCENES = 300  # for each object
+
+
+@click.command(help=__doc__)
+@click.argument("sets", metavar="SET...", nargs=-1, required=True, type=LabelledSet)
+def main(sets):
+    limit_threads(1)
+    rehearsals = [rehearse(each.views(name), False, SCENES)[1:] for each in sets for name in each.pictures]
+    cues, true_overlaps = map(np.hstack, zip(*rehearsals))
+    for cue, weight in zip(CUES, fit_weights(cues, true_overlaps, trust=1)):
+        click.echo(f'    "{cue}": {weight:.1f},')
+
+
+main()
