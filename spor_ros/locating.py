@@ -59,10 +59,10 @@ def locate_by_depth(detection: Detection, camera: Pinhole, depth: Depth) -> Loca
     surface = _surface(detection.outline, rays, depth)
     if surface is None:
         return None
-    near, middle, far = surface
-    # A flat thing ends where it is seen. A round one is about as deep as its visible side is curved.
-    behind = min(_inner_radius(rays) * middle, far - near)
-    return _location(detection, rays, middle + behind, 2 * (middle + behind - near), DEPTH_ERROR)
+    near, median, far = surface
+    # A flat thing ends where it is seen. A round one goes on behind, by about its radius.
+    z = (near + far) / 2 + min(_inner_radius(rays) * median / 2, far - near)
+    return _location(detection, rays, z, 2 * (z - near), DEPTH_ERROR)
 
 
 def locate_by_span(detection: Detection, camera: Pinhole, span: float) -> Location:
@@ -70,6 +70,11 @@ def locate_by_span(detection: Detection, camera: Pinhole, span: float) -> Locati
     rays = camera.rays(detection.outline)
     distance = span / _diameter(rays)
     return _location(detection, rays, distance, 2 * _inner_radius(rays) * distance, SPAN_ERROR)
+
+
+def central_ray(rays: np.ndarray) -> np.ndarray:
+    """The point at z = 1 in the middle of the upright box round these rays."""
+    return np.append((rays.min(axis=0) + rays.max(axis=0)) / 2, 1)
 
 
 def span_of(outline: np.ndarray, width: float) -> float:
@@ -106,8 +111,7 @@ def _surface(outline: np.ndarray, rays: np.ndarray, depth: Depth) -> np.ndarray 
 
 
 def _location(detection: Detection, rays: np.ndarray, z: float, thickness: float, error: float) -> Location:
-    centre, sides = detection.bound(rays)
-    ray, (length, width) = np.append(centre, 1), sides * z
+    ray, (length, width) = central_ray(rays), detection.bound(rays)[1] * z
     in_range = (error * z) ** 2 + (THICKNESS_ERROR * thickness) ** 2
     sideways = (OUTLINE_ERROR * length) ** 2
     covariance = in_range * np.outer(ray, ray) + np.diag([sideways, sideways, 0])

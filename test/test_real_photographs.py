@@ -76,6 +76,11 @@ def test_the_centre_of_a_real_object_is_within_two_centimetres(learn, photograph
     for name, frame in truth["frames"].items():
         depth = Depth(cv2.imread(str(folder / f"{name}.depth.png"), cv2.IMREAD_UNCHANGED), 0.001)
         found = detector.detect(cv2.imread(str(folder / f"{name}.jpg")))
-        centre = detector.locate(found[0], Pinhole(np.array(truth["K"])), depth).centre if found else np.inf
-        misses.append(np.linalg.norm(centre - np.array(frame["centre_m"])))
+        centre = (
+            detector.locate(found[0], Pinhole(np.array(truth["K"])), depth).centre
+            if found
+            else np.full(3, np.inf)
+        )
+        # The labelled point is the mesh's origin, under the foot of a drill that is 208 mm tall.
+        misses.append(np.linalg.norm(centre - frame["centre_m"] - np.dot(frame["rotation"], [0, 0, -0.104])))
     assert np.median(misses) < 0.02

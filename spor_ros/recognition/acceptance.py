@@ -12,15 +12,15 @@ from .jit import f32, kernel
 from .model import Model
 from .search import Candidates
 
-WRONG_OVERLAP, RIGHT_OVERLAP = 0.35, 0.65  # with the true box; candidates in between teach nothing
-TRUST_IN_USUAL_WEIGHTS = 2000.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
+WRONG_OVERLAP, RIGHT_OVERLAP = 0.45, 0.6  # with the true box; candidates in between teach nothing
+TRUST_IN_USUAL_WEIGHTS = 500.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
 # Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more here.
-EVEN_ODDS, TEMPERATURE = 3.0, 1.5
+EVEN_ODDS, TEMPERATURE = 3.9, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
 # Beside a better instance, a doubtful one is more often a lookalike than a twin. It loses this much for
 # each unit of log odds that it lags, unless it is beyond doubt itself.
 RIVALRY, BEYOND_DOUBT = 0.7, 6.0
-SAME_BOX = 0.55  # overlap above which candidates vote on the box
+SAME_BOX = 0.48  # overlap above which candidates vote on the box
 
 
 class Match(NamedTuple):

@@ -15,7 +15,7 @@ f32: Any = np.float32
 ZERO, HALF, ONE, TWO = f32(0), f32(0.5), f32(1), f32(2)
 
 _OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED = {"forceinline": True, "no_cpython_wrapper": True}
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 #: For a few lines of arithmetic that kernels share.
 inline: Callable[[Callable], Callable] = numba.njit(**_OPTIONS | _INLINED)

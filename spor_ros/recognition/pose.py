@@ -15,7 +15,7 @@ SEARCH_LINE = along_normal(*range(-REACH - 1, REACH + 2))
 DISTANCE_COST = f32(0.06)  # for each pixel between an edge and the outline
 OUTLIER_SHIFT = f32(0.13)  # in object sizes; a point that moves this far weighs half
 # Resistance to shifts, scale, turn, stretch and shear. The last two must be earned.
-DAMPING = np.array([0.15, 0.15, 0.15, 0.15, 0.65, 0.65], f32)
+DAMPING = np.array([0.15, 0.15, 0.15, 0.15, 0.35, 0.35], f32)
 
 
 @kernel

@@ -9,7 +9,7 @@ from .colour import bins_of, pack
 from .jit import HALF, ONE, TWO, f32, inline, kernel
 
 SMALLEST_SIDE = 14  # level pixels; an object that fills the frame is still about one region wide
-EDGE_FLOOR = f32(20**2)  # squared Sobel response at which an edge counts half
+EDGE_FLOOR = f32(27**2)  # squared Sobel response at which an edge counts half
 CHROMA_WEIGHT = f32(2**2)  # a change of hue is more often an outline than a change of lightness is
 
 

@@ -1,4 +1,4 @@
-"""Interest regions: oriented points where an object's colour ends at an edge."""
+"""Interest regions: oriented points on edges that have an object's colour on one side."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ MIN_CONTRAST = 10  # just above a camera's noise
 HALF_CONTRAST = f32(15)  # an edgel of this contrast weighs half
 ONE_SIDE = np.array([(1.5, 0), (3.5, 0), (2.5, 2.5), (2.5, -2.5)], f32)
 BOTH_SIDES = np.vstack([ONE_SIDE, -ONE_SIDE])
-OUTSIDE_WEIGHT = f32(0.7)  # the object's colour on both sides of an edge makes it less likely an outline
 LEVEL_SHARE = 0.8  # of the next finer level's regions; by area alone, large objects would get too few
 MIN_RANK = 0.02
 
@@ -86,9 +85,7 @@ def select_regions(edgels: Edgels, likelihood: np.ndarray, budget: int) -> np.nd
         for k in range(len(ONE_SIDE)):
             ahead += likelihood[sides[k, i]]
             behind += likelihood[sides[k + len(ONE_SIDE), i]]
-        ranks[i] = (
-            weights[i] * (max(ahead, behind) - OUTSIDE_WEIGHT * min(ahead, behind)) / f32(len(ONE_SIDE))
-        )
+        ranks[i] = weights[i] * max(ahead, behind) / f32(len(ONE_SIDE))
         inward[i] = ahead - behind
 
     chosen, count = np.empty(budget, np.int64), 0

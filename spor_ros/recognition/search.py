@@ -33,7 +33,7 @@ def search(model: Model, frame: Frame, effort: float = 1.0) -> Candidates:
     """`effort` scales the budgets."""
     # Search area: the object's colours, against those of this frame.
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
-    # Interest regions: edges at which those colours end.
+    # Interest regions: edges that have those colours on one side.
     regions = select_regions(frame.edgels, likelihood, round(REGIONS * effort))
     # Matching: naive Bayes proposes poses, and correlation keeps the best.
     patches = describe(frame.pyramid, likelihood, regions)

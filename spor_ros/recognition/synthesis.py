@@ -18,7 +18,7 @@ OCCLUDED_SHARE = 0.5
 RECOLOURED_SHARE = 0.3  # of decoys; the others have the object's colour and another shape
 BAR_SHARE, ROUNDED_SHARE = 0.25, 0.6  # of those others: door frames and legs, and shaded solids
 BEND = 4.0  # sprite pixels; stands in for a change of viewpoint
-STRETCH = 0.08
+STRETCH = 0.12
 EXPOSURE_SPREAD, CAST_SPREAD, SHADE_SPREAD = 0.2, 0.05, 0.12  # deviations of log gains
 
 

@@ -7,7 +7,7 @@ from builtin_interfaces.msg import Duration
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ..locating import Pinhole
+from ..locating import Pinhole, central_ray
 from ..media.drawing import caption, colour_of
 from ..recognition.detection import Detection
 from .messages import point, pose, vector
@@ -35,8 +35,7 @@ def markers(sighting: Sighting, namespace: str) -> MarkerArray:
 def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, Marker]:
     rays = camera.rays(detection.outline)
     outline = np.column_stack([rays, np.ones(len(rays))]) * distance
-    middle, sides = detection.bound(rays)
-    centre = np.append(middle, 1) * distance
+    centre, sides = central_ray(rays) * distance, detection.bound(rays)[1]
     above = np.array([centre[0], outline[:, 1].min() - TEXT_HEIGHT * distance, distance])
     axes = np.kron(np.eye(3), [[0], [1]]) * math.sqrt(sides.prod()) * distance / 2
 
