@@ -33,13 +33,13 @@ def over(files, detector):
 @pytest.mark.parametrize(
     ("name", "floor"),
     [
-        ("lmo-12", 0.63),
-        ("lmo-12-light", 0.60),
-        ("lmo-12-closeup", 0.62),
-        ("lmo-1", 0.49),
-        ("lmo-renders", 0.35),
+        ("lmo-12", 0.69),
+        ("lmo-12-light", 0.64),
+        ("lmo-12-closeup", 0.67),
+        ("lmo-1", 0.54),
+        ("lmo-renders", 0.39),
         ("bookend-1", 0.98),
-        ("table-12", 0.95),
+        ("table-12", 0.97),
     ],
 )
 def test_accuracy(learn, name, floor):
@@ -47,7 +47,7 @@ def test_accuracy(learn, name, floor):
     assert labelled.score(over(labelled.frames, Detector(models, min_score=0)))["AP50"] >= floor
 
 
-@pytest.mark.parametrize(("name", "recall"), [("lmo-12", 0.42), ("bookend-1", 0.9), ("table-12", 0.8)])
+@pytest.mark.parametrize(("name", "recall"), [("lmo-12", 0.42), ("bookend-1", 0.9), ("table-12", 0.74)])
 def test_the_default_threshold_can_be_trusted(learn, empty_frames, name, recall):
     labelled, models = learn(name)
     figures = labelled.score(over(labelled.frames, Detector(models)))

@@ -5,8 +5,8 @@
     <transport_descriptor>
       <transport_id>shared_memory</transport_id>
       <type>SHM</type>
-      <!-- A 1080p frame fits in one message. -->
-      <maxMessageSize>8388608</maxMessageSize>
+      <!-- Room for the fragments of a few large frames. Messages over 64 kB may arrive cut short. -->
+      <port_queue_capacity>4096</port_queue_capacity>
       <segment_size>67108864</segment_size>
     </transport_descriptor>
   </transport_descriptors>

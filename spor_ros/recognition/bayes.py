@@ -21,7 +21,7 @@ CHANNELS = LIKELIHOOD, LIGHTNESS, SAMENESS, STRAIGHT_EDGE, SLANTED_EDGE = tuple(
 HALF_STEP = f32(25)  # a step in lightness that counts half
 HALF_DISTANCE = f32(20**2)  # a squared colour distance at which two pixels are half the same
 
-COMPONENTS = 32
+COMPONENTS = 28
 COVARIANCE_SAMPLES = 6000
 CLASSES_PER_GROUP = 8  # with one or two views, parts of a view compete in place of views
 FAIRNESS = f32(0.5)  # how far a region's odds are measured from its own best, so that no region takes all

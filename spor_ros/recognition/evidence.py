@@ -31,6 +31,7 @@ CUES = {
     "own colour in the corners": 1.4,
     "rim as taught": 2.7,
     "own colour in the surround": -5.0,
+    "background in place of a part": -7.0,  # set by hand
     "own colour inside": 0.9,
     "holes in the colour": -3.5,
     "shading as taught": 1.1,
@@ -44,7 +45,7 @@ CUES = {
     "missing inner edges": -17.4,
     "shear": -0.9,
     "too small to check": -4.4,
-    "upright": 1.2,
+    "upright": 1.2,  # set by hand
     "naive Bayes odds": 2.3,
 }
 USUAL_WEIGHTS = np.array(list(CUES.values()), f32)
@@ -66,6 +67,23 @@ def _difference(colour: np.uint32, other: np.uint32) -> tuple[float, float, floa
     return first[0] - second[0], first[1] - second[1], first[2] - second[2]
 
 
+@inline
+def _missing_parts(colours: np.ndarray, likely: np.ndarray, salience: np.ndarray, first: int) -> float:
+    """The share of the rim that shows the background. An occluder would show a colour of its own."""
+    total = lightness = red = blue = missing = ZERO
+    for k in range(OUTLINE_POINTS):
+        i = np.uint64(first + k)
+        weight, behind = likely[RIM, i] * (ONE - likely[OUTSIDE, i]) + f32(1e-3), unpack(colours[OUTSIDE, i])
+        total, lightness = total + weight, lightness + weight * behind[0]
+        red, blue = red + weight * behind[1], blue + weight * behind[2]
+    for k in range(OUTLINE_POINTS):
+        i = np.uint64(first + k)
+        rim = unpack(colours[RIM, i])
+        as_behind = _alike(rim[0] - lightness / total, rim[1] - red / total, rim[2] - blue / total)
+        missing += salience[k] * (ONE - likely[RIM, i]) * as_behind
+    return missing
+
+
 @kernel
 def _outline_cues(
     pyramid: Pyramid,
@@ -79,11 +97,11 @@ def _outline_cues(
     points = lay(pyramid.levels, templates.outline, OUTLINE_POINTS, views, poses, TEMPLATE_SIZE)
     edges, beside = fetch(pyramid.edges, probe(points, ACROSS_THE_EDGE)), probe(points, BESIDE_THE_EDGE)
     colours, likely = (
-        fetch(pyramid.colours, beside[: RIM + 1]),
+        fetch(pyramid.colours, beside[: OUTSIDE + 1]),
         fetch_likelihood(pyramid.bins, likelihood, beside),
     )
     rims, salience = templates.rim_colours, templates.salience
-    cues, each = np.empty((5, len(views)), f32), f32(1 / OUTLINE_POINTS)
+    cues, each = np.empty((6, len(views)), f32), f32(1 / OUTLINE_POINTS)
     for n in range(len(views)):
         view = np.uint64(views[n])
         visible = visible_edge = leak = corners = rim = surround = ZERO
@@ -105,6 +123,7 @@ def _outline_cues(
             surround += likely[SURROUND, i] * seen
         cues[0, n], cues[1, n] = visible_edge / (visible + ONE), leak * each
         cues[2, n], cues[3, n], cues[4, n] = corners, rim, surround * each
+        cues[5, n] = _missing_parts(colours, likely, salience[view], n * OUTLINE_POINTS)
     return cues
 
 

@@ -15,7 +15,7 @@ from .pose import FINE, ROUGH, refine
 from .regions import select_regions
 
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
-REGIONS, PROPOSALS, SHORTLIST, FINALISTS = 240, 800, 64, 16
+REGIONS, PROPOSALS, SHORTLIST, FINALISTS = 240, 700, 64, 14
 USUAL_OBJECTS, MAX_EFFORT = 5, 1.5  # with fewer objects each gets more, and with more, less
 NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
 
