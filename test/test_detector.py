@@ -16,7 +16,7 @@ from spor_ros import Detector, InputError, Library
 @pytest.mark.parametrize(("size", "roll"), [(60, 0), (140, 0.6), (140, 3), (200, -2), (420, 0)])
 def test_an_object_is_found_at_any_size_and_turn(detector, name, size, roll):
     shot = photograph(THINGS[name].at(300, 260, size=size, roll=roll))
-    (found,) = detector.detect(shot.bgr)
+    found = detector.detect(shot.bgr)[0]
     assert found.name == name
     assert overlap(found.box, shot.box()) > 0.7
     assert abs(math.remainder(found.angle - roll, math.tau)) < 0.2

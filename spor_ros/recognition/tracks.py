@@ -14,6 +14,7 @@ REACH = 1.0  # how far it may be from where it was expected, in its own sizes
 REACH_PER_SECOND = 3.0  # and how that grows while it is hidden
 MAX_COAST = 0.2  # seconds for which it is expected to keep its speed
 PERSISTENCE = 0.7  # share of a track's log odds that one poor frame leaves standing
+COLLAPSE = 8.0  # a fall in log odds that blur does not explain: something else is there now
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Tracks:
             track, match = self.all[t], matches[m]
             if t in in_sight or m not in unclaimed:
                 continue
-            if track.seen == previous and track.match.log_odds > match.log_odds:
+            if track.seen == previous and 0 < track.match.log_odds - match.log_odds < COLLAPSE:
                 match = match._replace(
                     log_odds=PERSISTENCE * track.match.log_odds + (1 - PERSISTENCE) * match.log_odds
                 )
