@@ -69,6 +69,7 @@ def two_hosts(needs):
             ip(f"-n {host} address add 192.0.2.{number}/24 dev cable")
             ip(f"-n {host} link set cable up")
             ip(f"-n {host} link set lo up")
+            ip(f"-n {host} route add 224.0.0.0/4 dev cable")  # DDS discovers by multicast
         profile = ROOT / "test/ros/udp_only.xml"
         over_udp = ["env", *(f"{name}_DEFAULT_PROFILES_FILE={profile}" for name in ("FASTDDS", "FASTRTPS"))]
         yield [
