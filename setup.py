@@ -25,6 +25,7 @@ setup(
         "opencv-python-headless>=4.5",
         "pillow",
         "pyyaml",
+        "rosbags>=0.10",
         "scipy>=1.8",
         "threadpoolctl",
         "tqdm",

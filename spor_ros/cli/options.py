@@ -1,10 +1,13 @@
 """What several subcommands share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 from tqdm import tqdm
+
+Item = TypeVar("Item")
 
 sources = click.argument(
     "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
@@ -17,6 +20,6 @@ models = click.option(
 )
 
 
-def with_progress(pictures: Sequence[Path]) -> Iterable[Path]:
+def with_progress(frames: Iterable[Item], count: int | None = None) -> Iterable[Item]:
     """Shows a bar on standard error, if that is a terminal and the work takes a while."""
-    return tqdm(pictures, unit=" pictures", disable=None, leave=False, delay=0.3)
+    return tqdm(frames, total=count, unit=" frames", disable=None, leave=False, delay=0.3)

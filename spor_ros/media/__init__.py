@@ -1,1 +1,1 @@
-"""Pictures in and out: files, image messages and drawing."""
+"""Pictures in and out: files, videos, bags, image messages and drawing."""
