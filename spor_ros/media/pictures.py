@@ -91,7 +91,8 @@ def _to_array(picture: Image.Image) -> np.ndarray:
     if picture.mode == "L":
         return np.asarray(picture)
     picture = picture if picture.mode == "RGB" else picture.convert("RGB")
-    return np.frombuffer(picture.tobytes("raw", "BGR"), np.uint8).reshape(picture.height, picture.width, 3)
+    padded = np.frombuffer(picture.tobytes("raw", "RGBX"), np.uint8)  # Pillow's own layout, so a plain copy
+    return cv2.cvtColor(padded.reshape(picture.height, picture.width, 4), cv2.COLOR_RGBA2BGR)
 
 
 def _is_mask(file: Path) -> bool:
