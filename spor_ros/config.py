@@ -1,6 +1,7 @@
 """The config directory, which carries a robot's settings and objects, and the defaults of those settings."""
 
 import os
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,11 @@ def library_folder(models: str | os.PathLike | None = None, config_dir: Path | N
     if len(named) > 1:
         raise InputError(f"{file}: `models` names several libraries: {', '.join(sorted(named))}")
     return config_dir / Path(named.pop() if named else "models").expanduser()
+
+
+def canonical(name: str) -> str:
+    """An accent may be typed as part of its letter or after it, and the name is the same."""
+    return unicodedata.normalize("NFC", name)
 
 
 def parse_box(text: str) -> list[float]:

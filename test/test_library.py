@@ -18,7 +18,9 @@ def results(folder):
     return [each.to_json() for each in Detector(folder).detect(SCENE)]
 
 
-@pytest.mark.parametrize("name", ["../../up", "Tasse à café: 1/2", "007", ".", "x" * 900])
+@pytest.mark.parametrize(
+    "name", ["../../up", "Tasse à café: 1/2", "007", ".", "a\xa0b 👨\u200d🔬", "x" * 900]
+)
 def test_any_printable_name_stays_inside_the_library(tmp_path, name):
     taught = Library(tmp_path / "a/b").teach(name, PICTURE, MASK)
     assert taught.folder.resolve().parent == tmp_path / "a/b"
@@ -89,7 +91,9 @@ def test_a_damaged_object_is_named_and_the_others_load(models, caplog, file, con
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_edited_description_is_read_however_it_was_saved(models, encoding):
-    (models / "mug/object.yaml").write_bytes("format: 1\r\nname: tassé \r\nwidth: .12\r\n".encode(encoding))
+    (models / "mug/object.yaml").write_bytes(
+        "format: 1\r\nname: tasse\u0301 \r\nwidth: .12\r\n".encode(encoding)
+    )
     assert Detector(models).library.objects["tassé"].width == 0.12
 
 

@@ -58,7 +58,7 @@ class Library:
 
     def add_views(self, name: str, views: Iterable[View], width: float | None = None) -> TaughtObject:
         """Add those of the views that the object lacks. A new object records `width`, in metres."""
-        check_name(name)
+        name = check_name(name)
         encoded = {
             (encode_png(view.bgr), encode_png(view.mask)): view
             for view in itertools.islice(views, MAX_VIEWS + 1)

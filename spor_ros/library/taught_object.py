@@ -8,13 +8,14 @@ from pathlib import Path
 
 import yaml
 
-from ..config import read_yaml
+from ..config import canonical, read_yaml
 from ..errors import InputError, blaming
 from ..media.pictures import mask_beside, pictures_in
 
 FORMAT = 1
 DESCRIPTION = "object.yaml"
 MAX_NAME_LENGTH = 1000
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _KEYS = "format", "name", "kind", "width", "min_score"
 
 
@@ -32,10 +33,11 @@ class TaughtObject:
         with blaming(file):
             if not isinstance(fields, dict) or not {"format", "name"} <= fields.keys():
                 raise InputError("it must have a `format` and a `name`")
-            if fields["format"] != str(FORMAT) or fields.get("kind", "rigid") != "rigid":
-                raise InputError(
-                    f"this release reads only `format: {FORMAT}` and `kind: rigid`; a newer one may help"
-                )
+            for key, known in ("format", str(FORMAT)), ("kind", "rigid"):
+                if fields.get(key, known) != known:
+                    raise InputError(
+                        f"`{key}` must be {known}; {fields[key]!r} is a typo, or for a newer release"
+                    )
             if unknown := fields.keys() - _KEYS:
                 raise InputError(f"`{min(unknown)}` is not one of {', '.join(_KEYS)}")
             width, min_score = _number(fields, "width", 0.001, 10), _number(fields, "min_score", 0, 1)
@@ -64,9 +66,10 @@ class TaughtObject:
 
 
 def check_name(name: object) -> str:
-    if not isinstance(name, str) or not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+    """The name in its canonical form."""
+    if not isinstance(name, str) or not name.strip() or _CONTROL.search(name) or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"a name must be 1 to {MAX_NAME_LENGTH} printable characters, not {name!r:.60}")
-    return name
+    return canonical(name)
 
 
 def slug(name: str) -> str:

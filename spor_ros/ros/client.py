@@ -15,6 +15,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from vision_msgs.msg import Detection2D, Detection2DArray, LabelInfo
 
+from ..config import canonical
 from .clocks import SAME_CLOCK, seconds_of
 from .qos import LATCHED, RESULTS
 
@@ -81,7 +82,7 @@ class Client:
 
     def find(self, name: str, timeout: float = 5.0) -> Answer:
         """Look for `timeout` seconds at most, in frames that are newer than this call."""
-        asked = time.time()
+        name, asked = canonical(name), time.time()
         if not self._detector_is_active(max(timeout, self._introduced - time.monotonic())):
             return Answer(Outcome.NO_DETECTOR)
         if not self._wait(

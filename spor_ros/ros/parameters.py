@@ -9,7 +9,7 @@ from rclpy.exceptions import InvalidParameterValueException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, parse_box
+from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, canonical, parse_box
 from ..errors import InputError
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ TEXT = Kind("text, in quotes if it looks like a number", lambda value: type(valu
 NAMES = Kind(
     "a list of names",
     lambda value: value is None or all(map(TEXT.accepts, _listed(value))),
-    lambda value: [str(name) for name in _listed(value) if name not in (None, "")],
+    lambda value: [canonical(str(name)) for name in _listed(value) if name not in (None, "")],
 )
 BOX = Kind("x, y, width and height", lambda _: True, _to_box)
 SCORE = _number(0, 1)
