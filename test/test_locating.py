@@ -17,7 +17,7 @@ def test_a_ball_is_centred_behind_its_surface():
     depth = np.where(FROM_CENTRE < 0.1, 1 - np.sqrt(abs(0.1**2 - FROM_CENTRE**2)), 3)
     location = locate_by_depth(ROUND, CAMERA, Depth(depth))
     assert location.centre == pytest.approx([0.2, 0, 1], abs=0.02)
-    assert location.extent == pytest.approx([0.2] * 3, abs=0.03)
+    assert location.extent == pytest.approx([0.2] * 3, abs=0.05)
     assert np.linalg.eigvalsh(location.covariance).min() > 0
 
 

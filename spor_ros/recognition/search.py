@@ -18,6 +18,7 @@ from .regions import select_regions
 REGIONS, PROPOSALS, SHORTLIST, FINALISTS = 240, 700, 64, 14
 USUAL_OBJECTS, MAX_EFFORT = 5, 1.5  # with fewer objects each gets more, and with more, less
 NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
+INHERITED_ODDS = 4.0  # at most: an old naive Bayes match must not vouch for whatever is there now
 
 
 class Candidates(NamedTuple):
@@ -53,7 +54,7 @@ def follow(
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
     poses = np.repeat(pose[None], len(NUDGES) + 1, axis=0)
     poses[1:, :, 2] += drift + NUDGES @ pose[:, :2].T
-    views, all_odds = np.full(len(poses), view), np.full(len(poses), odds, f32)
+    views, all_odds = np.full(len(poses), view), np.full(len(poses), min(odds, INHERITED_ODDS), f32)
     return _fit(model, frame, likelihood, views, poses, all_odds, np.vstack([ROUGH, FINE]))
 
 
