@@ -100,7 +100,7 @@ class Rig(ExitStack):
         context = Context()
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
         self.callback(context.try_shutdown)
-        self.node = Node("rig", namespace=namespace, context=context)
+        self.node = Node("rig", namespace=namespace, context=context, enable_rosout=False)
         self.callback(self.node.destroy_node)
         executor = SingleThreadedExecutor(context=context)
         executor.add_node(self.node)
