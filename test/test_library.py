@@ -37,6 +37,7 @@ def test_any_printable_name_stays_inside_the_library(tmp_path, name):
         ("mug", (PICTURE[::20, ::20], MASK[::20, ::20]), "too small"),
         ("mug", (PICTURE, None, (500, 500, 50, 50)), "next to nothing"),
         ("mug", (PICTURE, None, (0, 0, np.nan, 50)), "a box is"),
+        ("mug", (PICTURE, np.outer(*[np.arange(200) % 20 == 5] * 2)), "scattered"),
         ("mug", (0 * PICTURE,), "no object stands out"),
     ],
 )
@@ -50,6 +51,13 @@ def test_bad_teaching_is_refused_and_leaves_nothing(tmp_path, name, arguments, c
 def test_an_object_needs_no_mask(tmp_path, picture):
     Library(tmp_path).teach("mug", picture)
     assert names(Detector(tmp_path).detect(SCENE)) == ["mug"]
+
+
+def test_a_stray_dot_in_a_mask_changes_nothing(tmp_path):
+    dotted = MASK.copy()
+    dotted[2:5, 2:5] = 255
+    Library(tmp_path).teach("mug", PICTURE, MASK)
+    assert len(Library(tmp_path).teach("mug", PICTURE, dotted).pictures) == 1
 
 
 def test_teachers_at_once_lose_no_view_and_add_none_twice(tmp_path):

@@ -10,6 +10,8 @@ from .images import as_bgr
 from .sprites import View, filtering
 
 MIN_SIDE, MIN_AREA = 12, 60  # pixels; a smaller object has no shape to learn
+MAX_SLENDERNESS = 15  # its length over the root of its area; a pen has 4
+SPECK = 0.01  # of the area of a mask's largest part
 MAX_SIDE = 640  # a larger object is stored at this size, which is ten times what is used
 CUT_SIDE = 140  # the box's longer side while it is cut
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
@@ -29,6 +31,8 @@ def make_view(image: np.ndarray, mask: np.ndarray | None = None, box: Sequence[f
     x, y, width, height = cv2.boundingRect(mask)
     if max(width, height) < MIN_SIDE or np.count_nonzero(mask) < MIN_AREA:
         raise InputError(f"the object is too small to learn ({width}x{height} pixels): show it closer")
+    if max(width, height) > MAX_SLENDERNESS * np.count_nonzero(mask) ** 0.5:
+        raise InputError(f"the mask is too thin or scattered to learn, for its {width}x{height} pixels")
     reach = max(width, height, 200)
     window = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
     if max(bgr.shape) > 2 * MAX_SIDE:
@@ -51,7 +55,9 @@ def _as_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         raise InputError(
             "the mask is white all round its border: the object must be white, and the rest black"
         )
-    return solid * np.uint8(255)
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(solid.view(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    return np.append(False, areas >= SPECK * areas.max()).astype(np.uint8)[parts] * np.uint8(255)
 
 
 def cut_out(bgr: np.ndarray, box: Sequence[float] | None) -> np.ndarray:
