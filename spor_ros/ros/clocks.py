@@ -26,9 +26,10 @@ def ration_sim_clock(node: Node) -> None:
     """A simulator may tick a thousand times a second, and rclpy would spend a core on listening."""
     for subscription in node.subscriptions:
         if subscription.topic_name == "/clock":
-            group = _Rationed()
-            for entity in subscription, *subscription.event_handlers:  # a tick wakes these too
-                entity.callback_group = group
+            subscription.callback_group = _Rationed()
+            handlers: Any = subscription.event_handlers  # rclpy annotates the list as one handler
+            for handler in handlers:  # a tick wakes these too
+                handler.callback_group = subscription.callback_group
 
 
 class _Rationed(ReentrantCallbackGroup):

@@ -65,7 +65,8 @@ class DetectorNode(LifecycleNode):
             self._worker = None
         return SUCCESS
 
-    on_shutdown = on_deactivate
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self.on_deactivate(state)
 
     def destroy_node(self) -> None:
         self.on_deactivate()
