@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import rclpy
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import ListParameters, SetParameters
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -141,13 +141,21 @@ class Rig(ExitStack):
         self.wait(publisher.get_subscription_count)
         return publisher
 
-    def call(self, kind, service, **fields):
+    def call(self, kind, service, server=None, **fields):
+        """`server` is the node, if the service is not named after it."""
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
-        self.wait(self._clients[service].service_is_ready)
+            self.wait(self._clients[service].service_is_ready)
+            self._introduce(server or service.partition("/")[0])
         reply = self._clients[service].call_async(kind.Request(**fields))
         self.wait(reply.done)
         return reply.result()
+
+    def _introduce(self, server):
+        """DDS loses replies to a client that the server has not met. A newer one is met after it."""
+        client, replies = self.node.create_client(ListParameters, f"{server}/list_parameters"), []
+        with repeating(lambda: replies.append(client.call_async(ListParameters.Request())), 4):
+            self.wait(lambda: any(reply.done() for reply in replies))
 
     def set(self, node, **values):
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]

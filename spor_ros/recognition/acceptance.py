@@ -15,7 +15,7 @@ from .search import Candidates
 WRONG_OVERLAP, RIGHT_OVERLAP = 0.45, 0.6  # with the true box; candidates in between teach nothing
 TRUST_IN_USUAL_WEIGHTS = 500.0  # a ridge penalty: one object's synthetic scenes are easy to overfit
 # Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more here.
-EVEN_ODDS, TEMPERATURE = 3.8, 1.5
+EVEN_ODDS, TEMPERATURE = 3.9, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
 # Beside a better instance, a doubtful one is more often a lookalike than a twin. It loses this much for
 # each unit of log odds that it lags, unless it is beyond doubt itself.

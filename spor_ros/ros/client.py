@@ -21,6 +21,7 @@ from .qos import LATCHED, RESULTS
 
 DISCOVERY = 4.0  # seconds that DDS may need to introduce a new client
 NEWS = 1.0  # seconds in which a detector learns of a new object, or answers a question
+ATTEMPTS = 3  # DDS may lose the reply to a client that the server has not met yet
 IN_FLIGHT = 2  # frames that a detector may hold: one in work and one waiting
 
 
@@ -113,9 +114,11 @@ class Client:
         try:
             if not self._wait(service.service_is_ready, max(patience, NEWS)):
                 return False
-            reply = service.call_async(GetState.Request())
-            answered = self._wait(reply.done, max(patience, NEWS))
-            return answered and reply.result().current_state.id == State.PRIMARY_STATE_ACTIVE
+            for _ in range(ATTEMPTS):
+                reply = service.call_async(GetState.Request())
+                if self._wait(reply.done, NEWS):
+                    return reply.result().current_state.id == State.PRIMARY_STATE_ACTIVE
+            return False
         finally:
             self._node.destroy_client(service)
 

@@ -24,7 +24,7 @@ def nothing_taught(models):
 
 def train(robot, **parameters):
     assert all(result.successful for result in robot.set("trainer", **parameters))
-    return robot.call(Trigger, "train")
+    return robot.call(Trigger, "train", server="trainer")
 
 
 def test_an_object_taught_live_is_found_without_a_lost_frame(robot, tmp_path):
