@@ -85,4 +85,8 @@ def fetch(values: np.ndarray, indices: np.ndarray) -> np.ndarray:
 @kernel
 def fetch_likelihood(bins: np.ndarray, likelihood: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """How likely the colour of each of these pixels is to be the object's."""
-    return fetch(likelihood, fetch(bins, pixels))
+    likely = np.empty(pixels.shape, f32)
+    for s in range(pixels.shape[0]):
+        for i in range(pixels.shape[1]):
+            likely[s, i] = likelihood[bins[pixels[s, i]]]
+    return likely

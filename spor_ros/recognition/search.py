@@ -15,8 +15,8 @@ from .pose import FINE, ROUGH, refine
 from .regions import select_regions
 
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
-REGIONS, PROPOSALS, SHORTLIST, FINALISTS = 240, 700, 64, 14
-USUAL_OBJECTS, MAX_EFFORT = 5, 1.5  # with fewer objects each gets more, and with more, less
+REGIONS, PROPOSALS, SHORTLIST, FINALISTS = 200, 400, 60, 12
+USUAL_OBJECTS, MAX_EFFORT = 5, 1.7  # with fewer objects each gets more, and with more, less
 NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
 INHERITED_ODDS = 4.0  # at most: an old naive Bayes match must not vouch for whatever is there now
 
