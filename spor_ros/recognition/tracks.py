@@ -13,6 +13,7 @@ MEMORY = 2.0  # seconds for which a hidden instance keeps its id
 REACH = 1.0  # how far it may be from where it was expected, in its own sizes
 REACH_PER_SECOND = 3.0  # and how that grows while it is hidden
 MAX_COAST = 0.2  # seconds for which it is expected to keep its speed
+CONTINUITY = 0.6  # log odds for having just been there, so that an object near the threshold does not flicker
 PERSISTENCE = 0.7  # share of a track's log odds that one poor frame leaves standing
 COLLAPSE = 8.0  # a fall in log odds that blur does not explain: something else is there now
 
@@ -33,6 +34,11 @@ class Track:
         left, top, right, bottom = self.match.box
         miss = match.pose[:, 2] - self.match.pose[:, 2] - self.drift(seconds)
         return float(np.hypot(*miss) / max(right - left, bottom - top, 1))
+
+    def vouch_for(self, log_odds: float) -> float:
+        """The log odds of a match that continues this track from the previous frame."""
+        fall = self.match.log_odds - log_odds - CONTINUITY
+        return log_odds if fall > COLLAPSE else log_odds + CONTINUITY + PERSISTENCE * max(fall, 0)
 
     def move_to(self, match: Match, seconds: float) -> None:
         if seconds > self.seen:
@@ -67,10 +73,8 @@ class Tracks:
             track, match = self.all[t], matches[m]
             if t in in_sight or m not in unclaimed:
                 continue
-            if track.seen == previous and 0 < track.match.log_odds - match.log_odds < COLLAPSE:
-                match = match._replace(
-                    log_odds=PERSISTENCE * track.match.log_odds + (1 - PERSISTENCE) * match.log_odds
-                )
+            if track.seen == previous:
+                match = match._replace(log_odds=track.vouch_for(match.log_odds))
             within_reach = track.distance(match, seconds) < REACH + REACH_PER_SECOND * (seconds - track.seen)
             if within_reach and match.log_odds >= floors[match.name]:
                 track.move_to(match, seconds)
