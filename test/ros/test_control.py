@@ -7,8 +7,9 @@ import yaml
 from conftest import ROOT
 from rcl_interfaces.srv import DescribeParameters
 from rosgraph_msgs.msg import Clock
+from vision_msgs.msg import Detection2D
 
-from demo.rig import installed, repeating
+from demo.rig import installed, repeating, teach_request
 from demo.scene import DUCK, MUG, photograph
 from spor_ros.ros.client import Client, Outcome
 from spor_ros.ros.parameters import DETECTOR, TRAINER
@@ -60,6 +61,8 @@ def test_a_racing_clock_does_not_keep_the_nodes_busy(robot):
 
     with repeating(race, 2000):
         assert max(map(busy_share, nodes)) < 0.1
+        robot.publisher(Detection2D, "teach").publish(teach_request("mug", SHOT.loose_box()))
+        robot.ask_until(lambda _: "Taught" in nodes[1].log)  # each frame until then has to be answered
         assert names(robot.ask()) == ["mug"]
 
 
