@@ -41,10 +41,8 @@ class Track:
         return log_odds if fall > COLLAPSE else log_odds + CONTINUITY + PERSISTENCE * max(fall, 0)
 
     def move_to(self, match: Match, seconds: float) -> None:
-        if seconds > self.seen:
-            self.velocity = (
-                self.velocity + (match.pose[:, 2] - self.match.pose[:, 2]) / (seconds - self.seen)
-            ) / 2
+        latest = (match.pose[:, 2] - self.match.pose[:, 2]) / (seconds - self.seen)
+        self.velocity = (self.velocity + latest) / 2
         self.match, self.seen = match, seconds
 
 
