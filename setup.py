@@ -26,6 +26,7 @@ setup(
         "pillow",
         "pyyaml",
         "rosbags>=0.10",
+        "scikit-learn",
         "scipy>=1.8",
         "threadpoolctl",
         "tqdm",

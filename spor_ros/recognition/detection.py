@@ -23,6 +23,7 @@ class Detection:
     pose: np.ndarray  #: 2x3 affine map from that picture, as the library stores it, to the frame
     outline: np.ndarray  #: (points, 2)
     track_id: int | None = None
+    centreline: np.ndarray | None = None  #: (points, 2) from end to end of a curvilinear object
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -60,6 +61,9 @@ class Detection:
             "pose": self.pose.round(4).tolist(),
             "outline": self.outline.astype(float).round(1).tolist(),
             "track_id": self.track_id,
+            "centreline": None
+            if self.centreline is None
+            else self.centreline.astype(float).round(1).tolist(),
         }
 
 

@@ -41,7 +41,7 @@ class _Announcer(event.Listener):
     announced = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith(__package__):
+        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("spor_ros"):
             self.announced = True
             logging.getLogger(__name__).warning("Compiling for this machine. It takes about 20 s, once.")
 
