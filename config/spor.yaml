@@ -28,6 +28,8 @@
     max_rate: 0.0
     # Turn each box to its object's principal axis. Many consumers ignore a box's theta.
     oriented_boxes: false
+    # default, or paper for SPOR as it was published, which is far less accurate.
+    method: default
     # Set to false if a lifecycle manager configures and activates the node.
     autostart: true
 

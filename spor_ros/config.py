@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +36,25 @@ def canonical(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def check_score(score: float) -> float:
+    if not 0 <= score <= 1:
+        raise InputError(f"a threshold must be from 0 to 1, not {score}")
+    return float(score)
+
+
 def parse_box(text: str) -> list[float]:
-    try:
-        x, y, width, height = map(float, text.strip("[]() ").replace(",", " ").split())
-    except ValueError:
-        raise InputError(f"a box is four numbers, X,Y,W,H, not {text!r}") from None
-    return [x, y, width, height]
+    return _parse_numbers(text, 4, "a box is four numbers, X,Y,W,H")
+
+
+def parse_point(text: str) -> list[float]:
+    return _parse_numbers(text, 2, "a point is two numbers, X,Y")
+
+
+def _parse_numbers(text: str, count: int, rule: str) -> list[float]:
+    with suppress(ValueError):
+        if len(numbers := [*map(float, text.strip("[]() ").replace(",", " ").split())]) == count:
+            return numbers
+    raise InputError(f"{rule}, not {text!r}")
 
 
 def read_yaml(file: Path) -> Any:

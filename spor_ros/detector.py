@@ -4,16 +4,19 @@ import math
 import os
 import time
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 
-from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE
+from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, check_score
 from .errors import InputError
-from .library import Library, LoadedLibrary
+from .library import Library
+from .library.loaded import LoadedLibrary
 from .locating import Depth, Location, Pinhole, locate_by_depth, locate_by_span, span_of
+from .recognisers import CURVILINEAR, DEFAULT, PAPER, part_of
 from .recognition.acceptance import accept, to_log_odds
 from .recognition.competition import compete
-from .recognition.detection import Detection, to_detection
+from .recognition.detection import Detection, best_first, to_detection
 from .recognition.frame import Frame
 from .recognition.images import as_bgr
 from .recognition.model import Model
@@ -29,6 +32,7 @@ class Detector:
     min_scores: thresholds by name, which win over both.
     objects: the names to look for; all if empty.
     min_size: the longer side of the smallest object to find, in pixels of a 640x480 frame.
+    method: "paper" finds rigid objects by SPOR as it was published, for comparison.
     auto_refresh: whether `detect` picks up changes to the library. If not, call `library.refresh()`.
 
     The first four are also attributes, which may be changed between frames.
@@ -42,13 +46,14 @@ class Detector:
         min_scores: Mapping[str, float] | None = None,
         objects: Collection[str] = (),
         min_size: float = DEFAULT_MIN_SIZE,
+        method: str = DEFAULT,
         auto_refresh: bool = True,
     ) -> None:
         if not MIN_SIZE_RANGE[0] <= min_size <= MIN_SIZE_RANGE[1]:
             raise InputError("min_size must be from {} to {}, not {}".format(*MIN_SIZE_RANGE, min_size))
         self.min_score, self.min_scores = min_score, dict(min_scores or {})
         self.objects, self.min_size = objects, min_size
-        self.library = LoadedLibrary(Library(folder))
+        self.library = LoadedLibrary(Library(folder), method)
         self._next_refresh = -math.inf if auto_refresh else math.inf
         self._refresh_if_due()
 
@@ -61,9 +66,19 @@ class Detector:
             # Search area, interest regions, matching and pose.
             candidates = search(model, frame, effort_for(len(models)))
             # Acceptance, by the probability that a candidate is the object.
-            matches += accept(name, model, candidates, self.min_log_odds(name))
+            matches += accept(name, model, candidates, to_log_odds(self.threshold(name)))
         # No two objects claim the same pixels.
-        return [to_detection(match, frame) for match in compete(matches, frame)]
+        found = [to_detection(match, frame) for match in compete(matches, frame)]
+        return best_first(found + self.detect_others(bgr, frame.grey))
+
+    def detect_others(self, bgr: np.ndarray, grey: bool) -> list[Detection]:
+        """The objects that have a pipeline of their own: curvilinear ones, and the paper's method's."""
+        found = []
+        for recogniser in CURVILINEAR, PAPER:
+            if models := self._wanted(grey, recogniser):
+                thresholds = {name: self.threshold(name) for name in models}
+                found += part_of(recogniser, "search").find(models, as_bgr(bgr), thresholds)
+        return found
 
     def locate(self, detection: Detection, camera: Pinhole, depth: Depth | None = None) -> Location | None:
         """Where a detection is in space: by aligned depth if it has any, else by the object's known width."""
@@ -78,15 +93,16 @@ class Detector:
         """The frame, ready to be searched, and the models to search it with."""
         self._refresh_if_due()
         frame = Frame(as_bgr(bgr), self.min_size)
-        models = self.library.models(frame.grey)
-        return frame, {
-            name: model for name, model in models.items() if name in self.objects or not self.objects
-        }
+        return frame, self._wanted(frame.grey, DEFAULT)
 
-    def min_log_odds(self, name: str) -> float:
+    def threshold(self, name: str) -> float:
         taught = self.library.objects.get(name)
         own = self.min_scores.get(name, taught.min_score if taught else None)
-        return to_log_odds(self.min_score if own is None else own)
+        return check_score(self.min_score if own is None else own)
+
+    def _wanted(self, grey: bool, recogniser: str) -> dict[str, Any]:
+        models = self.library.models(grey, recogniser)
+        return {name: model for name, model in models.items() if name in self.objects or not self.objects}
 
     def _refresh_if_due(self) -> None:
         if time.monotonic() >= self._next_refresh:

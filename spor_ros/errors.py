@@ -9,9 +9,9 @@ class InputError(ValueError):
 
 
 @contextmanager
-def blaming(source: object, *also: type[Exception]) -> Iterator[None]:
+def blaming(source: object, *also: type[Exception], only_files: bool = False) -> Iterator[None]:
     """Report input errors, file errors and errors of the kinds in `also` as faults of `source`."""
-    kinds: tuple[type[Exception], ...] = (InputError, OSError, *also)
+    kinds: tuple[type[Exception], ...] = (OSError,) if only_files else (InputError, OSError, *also)
     try:
         yield
     except kinds as error:

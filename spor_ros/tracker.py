@@ -1,17 +1,19 @@
 """Detection in a stream: stable ids, and less work for each frame."""
 
+import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from .detector import Detector
-from .recognition.acceptance import Match, accept
+from .recognition.acceptance import Match, accept, to_log_odds
 from .recognition.competition import compete
-from .recognition.detection import Detection, to_detection
+from .recognition.detection import Detection, best_first, to_detection
 from .recognition.frame import Frame
 from .recognition.model import Model
 from .recognition.search import effort_for, follow, join, search
-from .recognition.tracks import MAX_INSTANCES, Track, Tracks
+from .recognition.tracks import MAX_INSTANCES, Placed, Track, Tracks
 
 SEARCH_PERIOD = 0.15  # seconds in which every object is searched for once
 BENEFIT_OF_DOUBT = 3.0  # log odds below the threshold at which a known instance may still be followed
@@ -22,7 +24,8 @@ class Tracker:
 
     def __init__(self, detector: Detector) -> None:
         self.detector = detector
-        self._tracks = Tracks()
+        ids = itertools.count(1)
+        self._tracks, self._other_tracks = Tracks[Match](ids), Tracks[Placed](ids)
         self._frame: Frame | None = None
         self._previous = -math.inf
         self._searched: dict[str, float] = {}
@@ -33,10 +36,11 @@ class Tracker:
         last, self._frame = self._frame or frame, frame
         if seconds <= self._previous or (frame.size, *frame.scale) != (last.size, *last.scale):
             self._tracks.all.clear()
+            self._other_tracks.all.clear()
         if seconds <= self._previous or not frame.resembles(last):
             self._previous = -math.inf  # nothing is followed, and everything is searched for
 
-        floors = {name: self.detector.min_log_odds(name) for name in models}
+        floors = {name: to_log_odds(self.detector.threshold(name)) for name in models}
         due, effort = self._due(list(models), seconds), effort_for(len(models))
         matches = []
         for name, model in models.items():
@@ -48,8 +52,15 @@ class Tracker:
             matches += self._find(name, model, frame, known, seconds, floors[name], effort * (name in due))
 
         in_sight = self._tracks.update(compete(matches, frame), floors, seconds, self._previous)
+        found = [to_detection(track.match, frame, track.id) for track in in_sight]
+        found += self._identify(self.detector.detect_others(bgr, frame.grey), seconds)
         self._previous = seconds
-        return [to_detection(track.match, frame, track.id) for track in in_sight]
+        return best_first(found)
+
+    def _identify(self, detections: list[Detection], seconds: float) -> list[Detection]:
+        floors = {detection.name: -math.inf for detection in detections}
+        tracks = self._other_tracks.update([*map(Placed.of, detections)], floors, seconds, self._previous)
+        return [replace(track.match.detection, track_id=track.id) for track in tracks]
 
     def _due(self, names: list[str], seconds: float) -> list[str]:
         """This frame's share of the objects: those that cannot wait for the next, and the longest waiting."""
@@ -73,7 +84,7 @@ class Tracker:
         name: str,
         model: Model,
         frame: Frame,
-        known: list[Track],
+        known: list[Track[Match]],
         seconds: float,
         floor: float,
         effort: float,

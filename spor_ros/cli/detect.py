@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE
-from ..errors import InputError
+from ..config import DEFAULT_MIN_SCORE
 from . import options
 
 log = logging.getLogger(__name__)
@@ -22,19 +21,12 @@ log = logging.getLogger(__name__)
     type=click.FloatRange(0, 1),
     help=f"One threshold for all objects.  [default: each one's own, else {DEFAULT_MIN_SCORE}]",
 )
-@click.option(
-    "--min-size",
-    type=click.IntRange(*MIN_SIZE_RANGE),
-    default=DEFAULT_MIN_SIZE,
-    show_default=True,
-    help="The longer side of the smallest object to find, in pixels of a 640x480 frame.",
-)
-@click.option(
-    "--threads", type=click.IntRange(min=1), default=1, show_default=True, help="For OpenCV and BLAS."
-)
+@options.min_size
+@options.method
+@options.threads
 @click.option("--track", is_flag=True, help="Track pictures too, as a video at 30 Hz.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each frame.")
-@click.option("--topic", help="A bag's image topic, if it has several cameras.")
+@options.topic
 @click.option(
     "--draw",
     "drawings",
@@ -47,6 +39,7 @@ def detect(
     models: Path | None,
     min_score: float | None,
     min_size: int,
+    method: str,
     threads: int,
     track: bool,
     as_json: bool,
@@ -62,13 +55,14 @@ def detect(
     from ..media.clips import open_clips
     from ..media.drawing import draw
     from ..resources import keep_freed_memory, limit_threads
+    from .frames import reading
     from .reports import Table, json_line
 
     limit_threads(threads)
     keep_freed_memory()
     clips = open_clips(sources, topic)
     album = Album(drawings, clips) if drawings else None
-    detector = Detector(models, min_size=min_size, auto_refresh=False)
+    detector = Detector(models, min_size=min_size, method=method, auto_refresh=False)
     detector.library.refresh()
     names = list(detector.library.objects)
     if not names:
@@ -77,22 +71,14 @@ def detect(
         detector.min_scores = dict.fromkeys(names, min_score)
     report = json_line if as_json else Table(clips, names).rows
 
-    unread = 0
-    for clip in clips:
-        tracker = Tracker(detector) if track or clip.rate else None
-        for shot in options.with_progress(clip.shots, clip.length):
-            try:
-                image = shot.decode()
-            except InputError as error:
-                log.error("Error: %s", error)
-                unread += 1
-                continue
-            start = time.perf_counter()
-            found = tracker.update(image, shot.seconds) if tracker else detector.detect(image)
-            tqdm.write(report(shot, 1000 * (time.perf_counter() - start), found))
+    with reading() as frames_of:
+        for clip in clips:
+            tracker = Tracker(detector) if track or clip.rate else None
+            for shot, image in frames_of(clip):
+                start = time.perf_counter()
+                found = tracker.update(image, shot.seconds) if tracker else detector.detect(image)
+                tqdm.write(report(shot, 1000 * (time.perf_counter() - start), found))
+                if album:
+                    album.add(shot, draw(image, found))
             if album:
-                album.add(shot, draw(image, found))
-        if album:
-            album.end_clip()
-    if unread:
-        raise SystemExit(1)
+                album.end_clip()

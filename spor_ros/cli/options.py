@@ -7,6 +7,9 @@ from typing import TypeVar
 import click
 from tqdm import tqdm
 
+from ..config import DEFAULT_MIN_SIZE, MIN_SIZE_RANGE
+from ..recognisers import DEFAULT, METHODS
+
 Item = TypeVar("Item")
 
 sources = click.argument(
@@ -18,6 +21,20 @@ models = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="The library of taught objects.  [default: ~/.ros/spor/models]",
 )
+min_size = click.option(
+    "--min-size",
+    type=click.IntRange(*MIN_SIZE_RANGE),
+    default=DEFAULT_MIN_SIZE,
+    show_default=True,
+    help="The longer side of the smallest object to find, in pixels of a 640x480 frame.",
+)
+method = click.option(
+    "--method", type=click.Choice(METHODS), default=DEFAULT, help="paper is SPOR as it was published."
+)
+threads = click.option(
+    "--threads", type=click.IntRange(min=1), default=1, show_default=True, help="For OpenCV and BLAS."
+)
+topic = click.option("--topic", help="A bag's image topic, if it has several cameras.")
 
 
 def with_progress(frames: Iterable[Item], count: int | None = None) -> Iterable[Item]:

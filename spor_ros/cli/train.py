@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ..config import parse_box
+from ..recognisers import cutter
 from . import options
 
 
@@ -31,5 +32,7 @@ def train(name: str, sources: tuple[Path, ...], box: list[float] | None, models:
 
     limit_threads(1)  # the matrices are too small to gain from more
     keep_freed_memory()
-    views = (read_view(file, box) for file in options.with_progress(find_pictures(sources)))
+    views = (
+        read_view(file, cutter("rigid", box, None)) for file in options.with_progress(find_pictures(sources))
+    )
     click.echo(Library(models).add_views(name, views).summary())

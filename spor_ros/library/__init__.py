@@ -1,7 +1,6 @@
-"""Taught objects on disk."""
+"""Taught objects on disk. Only fitting and loading their models imports numba."""
 
 from .library import Library
-from .loaded import LoadedLibrary
 from .taught_object import TaughtObject
 
-__all__ = ["Library", "LoadedLibrary", "TaughtObject"]
+__all__ = ["Library", "TaughtObject"]

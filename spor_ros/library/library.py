@@ -1,27 +1,26 @@
-"""A folder of taught objects, and teaching into it."""
+"""A folder of taught objects, and every change to it. Each change is made under one lock."""
 
 import itertools
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..config import library_folder
+from ..config import canonical, check_score, library_folder
 from ..errors import InputError, blaming
-from ..media.pictures import encode_png, mask_beside, read_view
+from ..recognisers import RIGID, cutter, recogniser_for
 from ..recognition.cutout import make_view
-from ..recognition.images import is_grey
 from ..recognition.sprites import View
-from ..recognition.teaching import fit_model
+from . import removals, views
+from .background import Background
 from .files import locked, write_atomically
-from .model_cache import save_model
 from .taught_object import DESCRIPTION, TaughtObject, check_name, slug
 
-MAX_VIEWS = 200
+MAX_OBJECTS = 500
 
 
 class Library:
@@ -29,6 +28,7 @@ class Library:
 
     def __init__(self, folder: str | os.PathLike | None = None) -> None:
         self.folder = library_folder(folder)
+        self.background = Background(self.folder)
 
     def object_folders(self) -> list[Path]:
         if not self.folder.exists():
@@ -39,75 +39,117 @@ class Library:
             each for each in folders if not each.name.startswith(".") and os.path.exists(each / DESCRIPTION)
         ]
 
-    def get(self, name: str) -> TaughtObject | None:
+    def objects(self) -> Iterator[TaughtObject]:
+        """Those that can be read: one object's fault is no reason to stop."""
         for folder in self.object_folders():
-            with suppress(InputError):  # another object's fault is no reason to stop
-                if (taught := TaughtObject.read(folder)).name == name:
-                    return taught
-        return None
+            with suppress(InputError):
+                yield TaughtObject.read(folder)
+
+    def names(self) -> list[str]:
+        return sorted({taught.name for taught in self.objects()})
+
+    def get(self, name: str) -> TaughtObject | None:
+        return next((taught for taught in self.objects() if taught.name == canonical(name)), None)
+
+    def require(self, name: str) -> TaughtObject:
+        if taught := self.get(name):
+            return taught
+        raise InputError(
+            f"{name!r} is not taught in {self.folder}: it has {', '.join(self.names()) or 'none'}"
+        )
+
+    def kind_of(self, name: str, wanted: str | None = None) -> str:
+        """The kind that views of `name` are taught as: its own, or for a new object `wanted` or rigid."""
+        taught = self.get(name)
+        if taught and wanted not in (None, taught.kind):
+            raise InputError(f"{name!r} is taught as {taught.kind}, so it cannot have {wanted} views")
+        recogniser_for(kind := taught.kind if taught else wanted or RIGID)
+        return kind
 
     def teach(
-        self, name: str, image: np.ndarray, mask: np.ndarray | None = None, box: Sequence[float] | None = None
+        self,
+        name: str,
+        image: np.ndarray,
+        mask: np.ndarray | None = None,
+        box: Sequence[float] | None = None,
+        *,
+        point: Sequence[float] | None = None,
+        kind: str | None = None,
     ) -> TaughtObject:
         """Add a view of an object, which is new or already taught.
 
         The object is where `mask` is set, or else where a BGRA `image` is opaque. With neither, it is cut
-        out of `box` (x, y, width, height), or out of the whole image.
+        out of `box` (x, y, width, height), or from round `point` (x, y), or out of the whole image.
         """
-        return self.add_views(name, [make_view(image, mask, box)])
+        kind = self.kind_of(check_name(name), kind)
+        return self.add_views(name, [make_view(image, mask, cutter(kind, box, point))], kind=kind)
 
-    def add_views(self, name: str, views: Iterable[View], width: float | None = None) -> TaughtObject:
+    def add_views(
+        self, name: str, new: Iterable[View], width: float | None = None, kind: str | None = None
+    ) -> TaughtObject:
         """Add those of the views that the object lacks. A new object records `width`, in metres."""
-        name = check_name(name)
-        encoded = {
-            (encode_png(view.bgr), encode_png(view.mask)): view
-            for view in itertools.islice(views, MAX_VIEWS + 1)
-        }
-        if not encoded:
-            raise InputError("there is no picture to teach from")
-        with blaming(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with locked(self.folder):
-                if taught := self.get(name):
-                    _extend(taught, encoded)
-                    return taught
-                return self._create(name, encoded, width)
+        name, encoded = check_name(name), views.encode(new)
+        with self._changing():
+            draft = TaughtObject(name, self.folder / ".draft", width, kind=self.kind_of(name, kind))
+            if not (taught := self.get(name)):
+                return self._create(draft, encoded)
+            views.extend(taught, encoded, self.background)
+            return taught
 
-    def _create(self, name: str, views: dict[tuple[bytes, bytes], View], width: float | None) -> TaughtObject:
-        """The object is built out of sight, and appears whole."""
+    def set_min_score(self, name: str, score: float) -> None:
+        with self._changing():
+            self.require(name).edit("min_score", check_score(score))
+
+    def rename(self, name: str, new_name: str) -> TaughtObject:
+        new_name = check_name(new_name)
+        with self._changing():
+            taught = self.require(name)
+            if self.get(new_name):
+                raise InputError(f"{new_name!r} is already taught")
+            taught.edit("name", new_name)
+            return TaughtObject.read(taught.folder.rename(self._free_folder(new_name)))
+
+    def remove(self, name: str, view: int | str | None = None) -> None:
+        """Put aside an object, or only its `view`, which is a picture's name or number."""
+        with self._changing():
+            taught, number = self.require(name), removals.next_number(self.folder)
+            if view is None:
+                removals.remove_object(taught, number)
+            else:
+                removals.remove_view(taught, taught.picture(view), number)
+
+    def restore(self, name: str | None = None) -> TaughtObject:
+        """Undo the last removal, or the last one of `name` or its views."""
+        with self._changing():
+            taught, bin_ = removals.latest(self.folder, self.objects(), name and canonical(name))
+            if taught.folder != bin_:
+                removals.restore_view(taught, bin_)
+                return TaughtObject.read(taught.folder)
+            if self.get(taught.name):
+                raise InputError(f"{taught.name!r} has been taught again: rename that one first")
+            return TaughtObject.read(bin_.rename(self._free_folder(taught.name)))
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with blaming(self.folder, only_files=True), locked(self.folder):
+            yield
+
+    def _free_folder(self, name: str) -> Path:
         folder = self.folder / slug(name)
-        if (folder / DESCRIPTION).exists():
-            TaughtObject.read(folder)  # if this is the same object with a damaged file, say so
         numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
-        folder = next(each for each in itertools.chain([folder], numbered) if not os.path.lexists(each))
+        return next(each for each in itertools.chain([folder], numbered) if not os.path.lexists(each))
 
-        draft = TaughtObject(name, self.folder / ".draft", width)
+    def _create(self, draft: TaughtObject, new: views.Encoded) -> TaughtObject:
+        """The object is built out of sight, and appears whole."""
+        if ((namesake := self.folder / slug(draft.name)) / DESCRIPTION).exists():
+            TaughtObject.read(namesake)  # if this is the same object with a damaged file, say so
+        if len(self.object_folders()) >= MAX_OBJECTS:
+            raise InputError(f"{self.folder} has reached the limit of {MAX_OBJECTS} objects")
         shutil.rmtree(draft.folder, ignore_errors=True)  # left by a teacher that was killed
         draft.folder.mkdir()
         try:
-            _extend(draft, views)
+            views.extend(draft, new, self.background)
             write_atomically(draft.folder / DESCRIPTION, draft.description())
-            draft.folder.rename(folder)
+            return replace(draft, folder=draft.folder.rename(self._free_folder(draft.name)))
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
-        return replace(draft, folder=folder)
-
-
-def _extend(taught: TaughtObject, views: dict[tuple[bytes, bytes], View]) -> None:
-    """The model is saved before the pictures, so that a running detector never has to fit it."""
-    old_contents, pictures = taught.contents(), taught.pictures
-    new = {content: view for content, view in views.items() if content not in old_contents}
-    if not new:
-        return
-    if len(pictures) + len(new) > MAX_VIEWS:
-        raise InputError(f"{taught.name!r} would have more than the limit of {MAX_VIEWS} views")
-
-    all_views = [*map(read_view, pictures), *new.values()]
-    for grey in {False, any(is_grey(view.bgr) for view in new.values())}:
-        save_model(fit_model(all_views, grey), taught.folder, [*old_contents, *new], grey)
-
-    first = 1 + max((int(picture.stem) for picture in pictures if picture.stem.isdecimal()), default=0)
-    for number, (picture, mask) in enumerate(new, first):
-        file = taught.folder / f"{number:03}.png"
-        write_atomically(mask_beside(file), mask)  # alone, a mask is ignored
-        write_atomically(file, picture)

@@ -4,56 +4,98 @@ import hashlib
 import io
 import logging
 import zipfile
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..cache import CODE_VERSION, user_cache
 from ..errors import InputError
 from ..media.pictures import read_view
-from ..recognition.model import Model
-from ..recognition.teaching import fit_model
+from ..recognisers import part_of
+from ..recognition.sprites import View
+from .background import Background
 from .files import write_atomically
 from .taught_object import TaughtObject
 
 log = logging.getLogger(__name__)
 
+Arrays = Mapping[str, np.ndarray]
+Fitted = TypeVar("Fitted")
 
-def load_model(taught: TaughtObject, grey: bool) -> Model:
+
+def load_model(taught: TaughtObject, recogniser: str, grey: bool, background: Background) -> Any:
     """From the cache, or fitted now if it is missing, stale or damaged."""
     contents = taught.contents()
     if not contents:
         raise InputError(f"{taught.folder}: there are no teaching pictures")
-    for file in _places(taught.folder, contents, grey):
-        with suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile), file.open("rb") as stream:
-            return Model.from_arrays(np.load(stream, allow_pickle=False))
-    log.info("Fitting %r to its pictures%s.", taught.name, " for a grey camera" * grey)
-    model = fit_model([read_view(picture) for picture in taught.pictures], grey)
-    if taught.contents() == contents:  # not taught further in the meantime
-        save_model(model, taught.folder, contents, grey)
-    return model
+
+    def read_views() -> list[View]:
+        log.info("Fitting %r to its pictures%s.", taught.name, " for a grey camera" * grey)
+        return [read_view(picture) for picture in taught.pictures]
+
+    cache = ModelCache(taught.folder, contents, recogniser, grey, lambda: taught.contents() == contents)
+    return cache.load(read_views, background)
 
 
-def save_model(model: Model, folder: Path, contents: list[tuple[bytes, bytes]], grey: bool) -> None:
-    """Beside the pictures, or in the user's cache if the library is read-only, or else not at all."""
+class ModelCache:
+    """It is beside the pictures, or in the user's cache if the library is read-only.
+
+    Nothing is saved unless the pictures are `still_current`, for a teacher may add more meanwhile.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        contents: list[tuple[bytes, bytes]],
+        recogniser: str,
+        grey: bool,
+        still_current: Callable[[], bool] = lambda: True,
+    ) -> None:
+        self._folder, self._recogniser, self._grey = folder, recogniser, grey
+        self._still_current = still_current
+        self._digest = hashlib.sha256(CODE_VERSION.encode())
+        for picture, mask in contents:
+            self._digest.update(picture + mask)
+
+    def load(self, views: Callable[[], list[View]], background: Background) -> Any:
+        model = self._cached(
+            self._recogniser,
+            b"",
+            lambda: part_of(self._recogniser, "teaching").fit_model(views(), self._grey).to_arrays(),
+            part_of(self._recogniser, "model").Model.from_arrays,
+        )
+        return model
+
+    def _cached(
+        self, part: str, more_input: bytes, fit: Callable[[], Arrays], build: Callable[[Arrays], Fitted]
+    ) -> Fitted:
+        key = hashlib.sha256(self._digest.digest() + more_input).hexdigest()[:24]
+        name = f"{key}.{part}.{'grey' if self._grey else 'colour'}.npz"
+        places = self._folder / ".cache" / name, user_cache() / "models" / name
+        for file in places:
+            with (
+                suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile),
+                file.open("rb") as data,
+            ):
+                return build(np.load(data, allow_pickle=False))
+        arrays = fit()
+        with suppress(OSError):
+            if self._still_current():
+                _save(arrays, *places)
+        return build(arrays)
+
+
+def _save(arrays: Arrays, beside: Path, elsewhere: Path) -> None:
     archive = io.BytesIO()
-    np.savez(archive, **model.to_arrays())  # type: ignore[arg-type]
-    beside, elsewhere = _places(folder, contents, grey)
+    np.savez(archive, **arrays)  # type: ignore[arg-type]
     try:
         beside.parent.mkdir(exist_ok=True)
         for stale in beside.parent.glob("*" + "".join(beside.suffixes)):
             stale.unlink(missing_ok=True)
         write_atomically(beside, archive.getvalue())
     except OSError:
-        with suppress(OSError):
-            elsewhere.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(elsewhere, archive.getvalue())
-
-
-def _places(folder: Path, contents: list[tuple[bytes, bytes]], grey: bool) -> tuple[Path, Path]:
-    digest = hashlib.sha256(CODE_VERSION.encode())
-    for picture, mask in contents:
-        digest.update(picture + mask)
-    name = f"{digest.hexdigest()[:24]}.{'grey' if grey else 'colour'}.npz"
-    return folder / ".cache" / name, user_cache() / "models" / name
+        elsewhere.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(elsewhere, archive.getvalue())

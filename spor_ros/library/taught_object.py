@@ -5,12 +5,15 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from ..config import canonical, read_yaml
 from ..errors import InputError, blaming
 from ..media.pictures import mask_beside, pictures_in
+from ..recognisers import KINDS, RIGID
+from .files import write_atomically
 
 FORMAT = 1
 DESCRIPTION = "object.yaml"
@@ -25,6 +28,7 @@ class TaughtObject:
     folder: Path
     width: float | None = None  #: metres, from left to right in the first picture
     min_score: float | None = None
+    kind: str = RIGID
 
     @classmethod
     def read(cls, folder: Path) -> "TaughtObject":
@@ -33,20 +37,27 @@ class TaughtObject:
         with blaming(file):
             if not isinstance(fields, dict) or not {"format", "name"} <= fields.keys():
                 raise InputError("it must have a `format` and a `name`")
-            for key, known in ("format", str(FORMAT)), ("kind", "rigid"):
-                if fields.get(key, known) != known:
-                    raise InputError(
-                        f"`{key}` must be {known}; {fields[key]!r} is a typo, or for a newer release"
-                    )
+            for key, known in ("format", [str(FORMAT)]), ("kind", KINDS):
+                if key in fields and fields[key] not in known:
+                    expected = f"`{key}` must be {' or '.join(known)}"
+                    raise InputError(f"{expected}; {fields[key]!r} is a typo, or for a newer release")
             if unknown := fields.keys() - _KEYS:
                 raise InputError(f"`{min(unknown)}` is not one of {', '.join(_KEYS)}")
             width, min_score = _number(fields, "width", 0.001, 10), _number(fields, "min_score", 0, 1)
-            return cls(check_name(fields["name"]), folder, width, min_score)
+            return cls(check_name(fields["name"]), folder, width, min_score, fields.get("kind", RIGID))
 
     @property
     def pictures(self) -> list[Path]:
         """The teaching pictures, in the order that `Detection.view` counts them."""
         return pictures_in(self.folder)
+
+    def picture(self, view: int | str) -> Path:
+        """By its file's name or number."""
+        pictures = self.pictures
+        for picture in pictures:
+            if str(view) in (picture.name, picture.stem, picture.stem.lstrip("0") or "0"):
+                return picture
+        raise InputError(f"{self.name!r} has no view {view}: it has {', '.join(p.stem for p in pictures)}")
 
     def contents(self) -> list[tuple[bytes, bytes]]:
         """The bytes of each picture and of its mask, if it has one."""
@@ -60,9 +71,24 @@ class TaughtObject:
         return f"{self.name!r} has {count} view{'s' * (count != 1)}, in {self.folder}"
 
     def description(self) -> bytes:
-        values = FORMAT, self.name, "rigid", self.width, self.min_score
+        values = FORMAT, self.name, self.kind, self.width, self.min_score
         fields = {key: value for key, value in zip(_KEYS, values) if value is not None}
         return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, encoding="utf-8")
+
+    def edit(self, key: str, value: str | float) -> None:
+        """Set one value in object.yaml, and leave the user's comments and layout as they are."""
+        file = self.folder / DESCRIPTION
+        root: Any = yaml.compose(file.read_bytes(), yaml.BaseLoader)
+        text = root.start_mark.buffer.removesuffix("\0")
+        entry = yaml.safe_dump({key: value}, allow_unicode=True, default_flow_style=True, width=math.inf)
+        entry = entry.strip()[1:-1]
+        if old := [(name, node) for name, node in root.value if name.value == key]:
+            start, end = old[-1][0].start_mark.pointer, old[-1][1].end_mark.pointer
+        else:
+            last = root.value[-1][0].start_mark
+            start = end = last.pointer
+            entry += ", " if root.flow_style else "\n" + " " * last.column
+        write_atomically(file, (text[:start] + entry + text[end:]).encode())
 
 
 def check_name(name: object) -> str:

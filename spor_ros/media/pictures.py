@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..errors import InputError, blaming
-from ..recognition.cutout import make_view
+from ..recognition.cutout import Cutter, make_view
 from ..recognition.images import check_size
 from ..recognition.sprites import View
 
@@ -43,7 +43,9 @@ def find_pictures(sources: Iterable[Path]) -> list[Path]:
 
 
 def mask_beside(picture: Path) -> Path:
-    return picture.with_suffix(MASK_SUFFIX)
+    """Where its mask is, or would be."""
+    spellings = [picture.with_suffix(suffix) for suffix in (MASK_SUFFIX, ".mask.PNG", ".MASK.PNG")]
+    return next(filter(Path.exists, spellings), spellings[0])
 
 
 def read_picture(file: Path) -> np.ndarray:
@@ -54,11 +56,11 @@ def read_picture(file: Path) -> np.ndarray:
     return pixels if pixels.dtype == np.uint8 else (pixels >> 8 * (pixels.max() > 255)).astype(np.uint8)
 
 
-def read_view(file: Path, box: Sequence[float] | None = None) -> View:
+def read_view(file: Path, cut: Cutter | None = None) -> View:
     image, mask_file = read_picture(file), mask_beside(file)
     mask = read_picture(mask_file) if mask_file.exists() else None
     with blaming(file):
-        return make_view(image, mask, box)
+        return make_view(image, mask, cut)
 
 
 def decode_picture(stream: BinaryIO, upright: bool = False) -> np.ndarray:
@@ -96,7 +98,7 @@ def _to_array(picture: Image.Image) -> np.ndarray:
 
 
 def _is_mask(file: Path) -> bool:
-    return file.name.endswith(MASK_SUFFIX)
+    return file.name.lower().endswith(MASK_SUFFIX)
 
 
 def _counting_order(file: Path) -> tuple[str, str]:

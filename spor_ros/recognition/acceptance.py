@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
 from .boxes import boxes_of, overlaps
 from .evidence import CUES, USUAL_WEIGHTS
 from .jit import f32, kernel
@@ -34,6 +33,10 @@ class Match(NamedTuple):
     box: np.ndarray  # left, top, right, bottom
     odds: float  # of the naive Bayes match that it came from
 
+    @property
+    def centre(self) -> np.ndarray:
+        return self.pose[:, 2]
+
 
 def accept(name: str, model: Model, candidates: Candidates, min_log_odds: float) -> list[Match]:
     """The distinct instances among the candidates, best first."""
@@ -52,8 +55,6 @@ def to_score(log_odds: float) -> float:
 
 
 def to_log_odds(score: float) -> float:
-    if not 0 <= score <= 1:
-        raise InputError(f"a threshold must be from 0 to 1, not {score}")
     return EVEN_ODDS + TEMPERATURE * math.log((score + 1e-300) / (1 - score + 1e-300))
 
 

@@ -1,6 +1,6 @@
 """From a picture, with a mask or a box or neither, to a view of the object alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -19,14 +19,16 @@ CORE = 0.33  # half axes of the ellipse that starts as the object, in sides of t
 MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
 ROUNDS = 3
 
+Cutter = Callable[[np.ndarray], np.ndarray]  # from a BGR picture to a mask
 
-def make_view(image: np.ndarray, mask: np.ndarray | None = None, box: Sequence[float] | None = None) -> View:
-    """The object is given by `mask`, else by transparency, else cut out of `box` or the picture."""
+
+def make_view(image: np.ndarray, mask: np.ndarray | None = None, cut: Cutter | None = None) -> View:
+    """The object is given by `mask`, else by transparency, else by `cut`, else it fills the picture."""
     bgr = as_bgr(image)
     if mask is None and image.shape[2:] == (4,) and image[..., 3].min() < 128:
         mask = image[..., 3]
         bgr = cv2.bitwise_and(bgr, bgr, mask=mask)  # whatever lies under transparency was never seen
-    mask = cut_out(bgr, box) if mask is None else _as_mask(mask, bgr.shape[:2])
+    mask = (cut or cut_out)(bgr) if mask is None else _as_mask(mask, bgr.shape[:2])
 
     x, y, width, height = cv2.boundingRect(mask)
     if max(width, height) < MIN_SIDE or np.count_nonzero(mask) < MIN_AREA:
@@ -60,10 +62,12 @@ def _as_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return np.append(False, areas >= SPECK * areas.max()).astype(np.uint8)[parts] * np.uint8(255)
 
 
-def cut_out(bgr: np.ndarray, box: Sequence[float] | None) -> np.ndarray:
+def cut_out(
+    bgr: np.ndarray, box: Sequence[float] | None = None, point: Sequence[float] | None = None
+) -> np.ndarray:
     """The mask of the object in the middle of a loose box, by GrabCut."""
     size = np.array(bgr.shape[1::-1])
-    low, high = _corners(box, size)
+    low, high = corners_of(box, size)
     margin = np.round(CONTEXT * (high - low)).astype(int)
     (left, top), (right, bottom) = np.maximum(low - margin, 0), np.minimum(high + margin, size)
     zoom = CUT_SIDE / (high - low).max()
@@ -94,7 +98,7 @@ def cut_out(bgr: np.ndarray, box: Sequence[float] | None) -> np.ndarray:
     return mask
 
 
-def _corners(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     numbers = np.array((0, 0, *size) if box is None else box, float)
     if numbers.shape != (4,) or not np.isfinite(numbers).all() or numbers[2:].min() <= 0:
         raise InputError(f"a box is x, y, width and height, with a size above 0, not {numbers.tolist()}")

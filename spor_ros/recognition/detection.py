@@ -67,6 +67,10 @@ class Detection:
         }
 
 
+def best_first(detections: list[Detection]) -> list[Detection]:
+    return sorted(detections, key=lambda detection: -detection.score)
+
+
 def to_detection(match: Match, frame: Frame, track_id: int | None = None) -> Detection:
     templates, pose = match.model.templates, match.pose * frame.scale[:, None]
     left, top, right, bottom = np.clip(match.box.reshape(2, 2) * frame.scale, 0, frame.size).ravel().tolist()

@@ -1,12 +1,14 @@
 """Tracks: which match in this frame is which instance of the last."""
 
-import itertools
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from .acceptance import Match
+from .detection import Detection
 
 MAX_INSTANCES = 20  # of one object in sight, and as many again hidden
 MEMORY = 2.0  # seconds for which a hidden instance keeps its id
@@ -18,10 +20,28 @@ PERSISTENCE = 0.7  # share of a track's log odds that one poor frame leaves stan
 COLLAPSE = 8.0  # a fall in log odds that blur does not explain: something else is there now
 
 
+class Placed(NamedTuple):
+    """A finished detection, which needs a track only for its id."""
+
+    name: str
+    log_odds: float
+    box: np.ndarray
+    centre: np.ndarray
+    detection: Detection
+
+    @classmethod
+    def of(cls, detection: Detection) -> "Placed":
+        corners = np.reshape(detection.box, (2, 2)).cumsum(axis=0)
+        return cls(detection.name, 0, corners.ravel(), corners.mean(axis=0), detection)
+
+
+Found = TypeVar("Found", Match, Placed)
+
+
 @dataclass
-class Track:
+class Track(Generic[Found]):
     id: int
-    match: Match
+    match: Found
     seen: float  # seconds
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))
 
@@ -29,10 +49,10 @@ class Track:
         """How far it should have moved by then."""
         return self.velocity * min(seconds - self.seen, MAX_COAST)
 
-    def distance(self, match: Match, seconds: float) -> float:
+    def distance(self, match: Found, seconds: float) -> float:
         """From where it is expected, in its own sizes."""
         left, top, right, bottom = self.match.box
-        miss = match.pose[:, 2] - self.match.pose[:, 2] - self.drift(seconds)
+        miss = match.centre - self.match.centre - self.drift(seconds)
         return float(np.hypot(*miss) / max(right - left, bottom - top, 1))
 
     def vouch_for(self, log_odds: float) -> float:
@@ -40,20 +60,20 @@ class Track:
         fall = self.match.log_odds - log_odds - CONTINUITY
         return log_odds if fall > COLLAPSE else log_odds + CONTINUITY + PERSISTENCE * max(fall, 0)
 
-    def move_to(self, match: Match, seconds: float) -> None:
-        latest = (match.pose[:, 2] - self.match.pose[:, 2]) / (seconds - self.seen)
+    def move_to(self, match: Found, seconds: float) -> None:
+        latest = (match.centre - self.match.centre) / (seconds - self.seen)
         self.velocity = (self.velocity + latest) / 2
         self.match, self.seen = match, seconds
 
 
-class Tracks:
-    def __init__(self) -> None:
-        self.all: list[Track] = []
-        self._ids = itertools.count(1)
+class Tracks(Generic[Found]):
+    def __init__(self, ids: Iterator[int]) -> None:
+        self.all: list[Track[Found]] = []
+        self._ids = ids
 
     def update(
-        self, matches: list[Match], floors: dict[str, float], seconds: float, previous: float
-    ) -> list[Track]:
+        self, matches: list[Found], floors: dict[str, float], seconds: float, previous: float
+    ) -> list[Track[Found]]:
         """The tracks that are in sight, best first.
 
         A match must reach its object's floor, but an instance seen in the `previous` frame lends it some
@@ -66,7 +86,8 @@ class Tracks:
             for m, match in enumerate(matches)
             if match.name == track.match.name
         )
-        unclaimed, in_sight = dict(enumerate(matches)), {}
+        unclaimed = dict(enumerate(matches))
+        in_sight: dict[int, Track[Found]] = {}
         for _, t, m in pairs:
             track, match = self.all[t], matches[m]
             if t in in_sight or m not in unclaimed:
@@ -79,7 +100,9 @@ class Tracks:
                 in_sight[t] = track
                 del unclaimed[m]
 
-        new = [Track(next(self._ids), m, seconds) for m in unclaimed.values() if m.log_odds >= floors[m.name]]
+        new: list[Track[Found]] = [
+            Track(next(self._ids), m, seconds) for m in unclaimed.values() if m.log_odds >= floors[m.name]
+        ]
         self.all += new
         return sorted([*in_sight.values(), *new], key=lambda track: -track.match.log_odds)
 

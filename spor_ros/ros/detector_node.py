@@ -32,7 +32,9 @@ class DetectorNode(LifecycleNode):
         log_through(self)
         ration_sim_clock(self)
         self._settings = Parameters(self, DETECTOR)
-        self._detector = Detector(self._settings["models"], auto_refresh=False)
+        self._detector = Detector(
+            self._settings["models"], method=self._settings["method"], auto_refresh=False
+        )
         self._tracker = Tracker(self._detector)
         self._outputs, self._health = Outputs(self), Health(self)
         self._worker: Worker | None = None

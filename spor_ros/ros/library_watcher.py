@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..detector import REFRESH_PERIOD
 from ..errors import InputError
-from ..library import LoadedLibrary
+from ..library.loaded import LoadedLibrary
 from .logs import Problems
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3DArray, LabelInfo, VisionClass, VisionInfo
 from visualization_msgs.msg import MarkerArray
 
-from ..library import LoadedLibrary
+from ..library.loaded import LoadedLibrary
 from ..media.drawing import draw, label_image
 from . import messages
 from .markers import markers

@@ -11,6 +11,7 @@ from rclpy.parameter import Parameter
 
 from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, canonical, parse_box
 from ..errors import InputError
+from ..recognisers import DEFAULT, KINDS, METHODS, RIGID
 
 log = logging.getLogger(__name__)
 
@@ -77,13 +78,14 @@ DETECTOR = SHARED | {
     ),
     "max_rate": Setting(0.0, _number(0, 1000), "Frames a second to process at most; 0 for all."),
     "oriented_boxes": Setting(False, SWITCH, "Turn each box to its object's principal axis."),
+    "method": Setting(DEFAULT, _one_of(*METHODS), "paper is SPOR as it was published.", live=False),
     "autostart": Setting(True, SWITCH, "Configure and activate without a lifecycle manager.", live=False),
 }
 TRAINER = SHARED | {
     "name": Setting("", TEXT, "The object that `train` teaches."),
     "box": Setting("", BOX, "A loose box round it, as x,y,w,h in pixels; if empty, the whole picture."),
     "source": Setting("", TEXT, "A picture or a folder to teach from; if empty, the camera."),
-    "kind": Setting("rigid", _one_of("rigid"), "The kind of object."),
+    "kind": Setting(RIGID, _one_of(*KINDS), "The kind of object."),
 }
 OWN_THRESHOLD_PREFIX = "min_scores."
 OWN_THRESHOLD = Setting(

@@ -80,7 +80,9 @@ class TrainerNode(Node):
 
     def _from_files(self, name: str, box: Sequence[float] | None, source: str) -> TaughtObject:
         pictures = find_pictures([Path(source).expanduser()])
-        return self._library.add_views(name, (read_view(picture, box) for picture in pictures))
+        return self._library.add_views(
+            name, (read_view(picture, lambda bgr: cut_out(bgr, box)) for picture in pictures)
+        )
 
 
 def _upright(box: BoundingBox2D) -> list[float]:
