@@ -19,6 +19,7 @@ from .recognition.competition import compete
 from .recognition.detection import Detection, best_first, to_detection
 from .recognition.frame import Frame
 from .recognition.images import as_bgr
+from .recognition.lookalikes import discount_lookalikes
 from .recognition.model import Model
 from .recognition.search import effort_for, search
 
@@ -65,8 +66,9 @@ class Detector:
         for name, model in models.items():
             # Search area, interest regions, matching and pose.
             candidates = search(model, frame, effort_for(len(models)))
-            # Acceptance, by the probability that a candidate is the object.
-            matches += accept(name, model, candidates, to_log_odds(self.threshold(name)))
+            # Acceptance, by the probability that a candidate is the object and no known lookalike.
+            floor = to_log_odds(self.threshold(name))
+            matches += discount_lookalikes(accept(name, model, candidates, floor), frame, floor)
         # No two objects claim the same pixels.
         found = [to_detection(match, frame) for match in compete(matches, frame)]
         return best_first(found + self.detect_others(bgr, frame.grey))

@@ -11,6 +11,7 @@ from .recognition.acceptance import Match, accept, to_log_odds
 from .recognition.competition import compete
 from .recognition.detection import Detection, best_first, to_detection
 from .recognition.frame import Frame
+from .recognition.lookalikes import discount_lookalikes
 from .recognition.model import Model
 from .recognition.search import effort_for, follow, join, search
 from .recognition.tracks import MAX_INSTANCES, Placed, Track, Tracks
@@ -90,13 +91,18 @@ class Tracker:
         effort: float,
     ) -> list[Match]:
         """Follow the `known` instances, and search with `effort`, or in full if one of them slips."""
+
+        def judge() -> list[Match]:
+            lowest = floor - BENEFIT_OF_DOUBT * bool(known)
+            return discount_lookalikes(accept(name, model, join(candidates), lowest), frame, lowest)
+
         candidates = [
             follow(model, frame, t.match.view, t.match.pose, t.match.odds, t.drift(seconds)) for t in known
         ]
-        matches = accept(name, model, join(candidates), floor - BENEFIT_OF_DOUBT) if known else []
+        matches = judge() if known else []
         if sum(match.log_odds >= floor for match in matches) < len(known):
             effort = max(effort, 1)
         if not effort:
             return matches
         candidates.append(search(model, frame, effort))
-        return accept(name, model, join(candidates), floor - BENEFIT_OF_DOUBT * bool(known))[:MAX_INSTANCES]
+        return judge()[:MAX_INSTANCES]

@@ -1,15 +1,58 @@
 """Pictures of the robot's surroundings without the objects."""
 
+import logging
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .files import signature
+import cv2
+import numpy as np
+
+from ..errors import InputError, blaming
+from ..media.pictures import pictures_in, read_picture
+from ..recognition.images import as_bgr
+from .files import locked, next_numbers, signature, write_all
 
 FOLDER = "_background"  # no object's name gives this folder
+MAX_PICTURES = 500
+PIXELS = 640 * 480  # at most, as stored
+
+log = logging.getLogger(__name__)
 
 
 class Background:
     def __init__(self, library: Path) -> None:
         self.folder = library / FOLDER
 
+    @property
+    def pictures(self) -> list[Path]:
+        return pictures_in(self.folder) if self.folder.is_dir() else []
+
     def signature(self) -> frozenset:
         return signature(self.folder)
+
+    def read(self) -> Iterator[np.ndarray]:
+        for picture in self.pictures:
+            try:
+                yield as_bgr(read_picture(picture))
+            except InputError as error:
+                log.warning("Skipping a background picture: %s", error)
+
+    def add(self, images: Iterable[np.ndarray]) -> list[Path]:
+        """Store those that are new, and return their files."""
+        new = dict.fromkeys(map(_encode, images))
+        with blaming(self.folder), locked(self.folder):
+            pictures = self.pictures
+            for picture in pictures:
+                new.pop(picture.read_bytes(), None)
+            if len(pictures) + len(new) > MAX_PICTURES:
+                raise InputError(f"it would pass the limit of {MAX_PICTURES} pictures: delete some")
+            files = {self.folder / f"{n:03}.jpg": data for n, data in zip(next_numbers(pictures), new)}
+            write_all(files)
+        return list(files)
+
+
+def _encode(image: np.ndarray) -> bytes:
+    bgr = as_bgr(image)
+    if (zoom := (PIXELS / bgr[..., 0].size) ** 0.5) < 1:
+        bgr = cv2.resize(bgr, None, None, zoom, zoom, cv2.INTER_AREA)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()

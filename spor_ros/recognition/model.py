@@ -15,9 +15,11 @@ class Model(NamedTuple):
     weights: np.ndarray  # one for each cue, then the bias
     classifier: Classifier
     templates: Templates
+    lookalikes: np.ndarray = np.empty(0)  # fitted apart, as they change with the background
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays = self._asdict()
+        del arrays["lookalikes"]
         for part in ("classifier", "templates"):
             arrays |= {f"{part}.{name}": array for name, array in arrays.pop(part)._asdict().items()}
         return arrays

@@ -1,9 +1,10 @@
 """Fitting a model to an object's views, on scenes synthesised from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..config import DEFAULT_MIN_SIZE
 from .acceptance import fit_weights
 from .bayes import REGION_SIZE, Classifier, describe, fit_classifier
 from .boxes import boxes_of, overlaps
@@ -12,6 +13,7 @@ from .frame import SMALLEST_OBJECT, Frame
 from .images import without_colour
 from .jit import f32
 from .light import NO_GAIN
+from .lookalikes import find_lookalikes
 from .model import Model
 from .points import NX, NY, X, Y, lay
 from .regions import select_regions
@@ -32,6 +34,11 @@ def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) 
     """The same views always give the same model. With `grey`, it is for a camera without colour."""
     model, cues, true_overlaps = rehearse(views, grey, scene_count)
     return model._replace(weights=fit_weights(cues, true_overlaps))
+
+
+def fit_lookalikes(model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
+    """From BGR pictures that do not show the object."""
+    return find_lookalikes(model, (Frame(_as_seen(bgr, grey), DEFAULT_MIN_SIZE) for bgr in background))
 
 
 def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np.ndarray, np.ndarray]:

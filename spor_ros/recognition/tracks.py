@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Placed(NamedTuple):
         return cls(detection.name, 0, corners.ravel(), corners.mean(axis=0), detection)
 
 
-Found = TypeVar("Found", Match, Placed)
+Found = TypeVar("Found", bound=Match | Placed)
 
 
 @dataclass
@@ -93,18 +93,16 @@ class Tracks(Generic[Found]):
             if t in in_sight or m not in unclaimed:
                 continue
             if track.seen == previous:
-                match = match._replace(log_odds=track.vouch_for(match.log_odds))
+                match = cast(Found, match._replace(log_odds=track.vouch_for(match.log_odds)))
             within_reach = track.distance(match, seconds) < REACH + REACH_PER_SECOND * (seconds - track.seen)
             if within_reach and match.log_odds >= floors[match.name]:
                 track.move_to(match, seconds)
                 in_sight[t] = track
                 del unclaimed[m]
 
-        new: list[Track[Found]] = [
-            Track(next(self._ids), m, seconds) for m in unclaimed.values() if m.log_odds >= floors[m.name]
-        ]
+        new = [Track(next(self._ids), m, seconds) for m in unclaimed.values() if m.log_odds >= floors[m.name]]
         self.all += new
-        return sorted([*in_sight.values(), *new], key=lambda track: -track.match.log_odds)
+        return sorted(list(in_sight.values()) + new, key=lambda track: -track.match.log_odds)
 
     def _forget(self, seconds: float) -> None:
         room: dict[str, int] = defaultdict(lambda: 2 * MAX_INSTANCES)
