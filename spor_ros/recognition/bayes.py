@@ -68,16 +68,26 @@ def propose(
     classifier: Classifier, regions: np.ndarray, patches: np.ndarray, budget: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The view, pose and log odds of the best matches between regions and classes."""
-    products = classifier.means @ (classifier.projection @ patches)
-    odds, winners = _best_in_groups(products, classifier.biases, classifier.groups)
+    components = classifier.projection @ patches
+    odds, winners = classify(components, classifier.means, classifier.biases, classifier.groups)
     return _best_poses(odds, winners, classifier.views, classifier.placements, regions, budget)
+
+
+def classify(
+    terms: np.ndarray, weights: np.ndarray, biases: np.ndarray, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Gaussian naive Bayes: the best log odds and the class that has them, each as (groups, regions).
+
+    A Gaussian's logarithm is linear in the components and their squares, which are the (terms, regions).
+    Where all classes share one variance, the squares cancel and are left out.
+    """
+    return _best_in_groups(weights @ terms, biases, groups)
 
 
 @kernel
 def _best_in_groups(
     products: np.ndarray, biases: np.ndarray, groups: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each group and region, the best log odds and the class that has them."""
     odds = np.full((len(groups) - 1, products.shape[1]), -1e9, f32)
     winners = np.zeros(odds.shape, np.int32)
     for group in range(len(odds)):
@@ -132,14 +142,13 @@ def fit_classifier(
     `patches` (samples, features) show the anchors that `labels` number; `clutter` shows other regions.
     With `mirrored`, each view also stands for its mirror image, which is often how the far side looks.
     """
-    from scipy import linalg, sparse  # only teaching pays for the import
+    from scipy import linalg  # only teaching pays for the import
 
     views = np.repeat(np.arange(len(anchors)), anchors.shape[2])
     x, y, nx, ny = anchors.transpose(1, 0, 2).reshape(4, -1)
     placements = np.stack([nx, ny, -nx * x - ny * y, -ny, nx, ny * x - nx * y], axis=1).reshape(-1, 2, 3)
 
-    shares = (1 / np.bincount(labels)[labels]).astype(f32)
-    means = sparse.csr_matrix((shares, (labels, np.arange(len(labels)))), (len(views), len(labels))) @ patches
+    means = class_means(patches, labels, len(views))
     step = max(1, len(labels) // COVARIANCE_SAMPLES)
     centre = clutter.mean(axis=0)
     noise = _covariance(patches[::step] - means[labels[::step]]) + _covariance(clutter - centre)
@@ -165,6 +174,14 @@ def fit_classifier(
         placements=(placements * REGION_SIZE).astype(f32),
         groups=np.flatnonzero(np.diff(groups, prepend=-1, append=-1)),
     )
+
+
+def class_means(samples: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
+    """The mean of the (samples, features) that have each label."""
+    from scipy import sparse
+
+    shares = (1 / np.bincount(labels)[labels]).astype(f32)
+    return sparse.csr_matrix((shares, (labels, np.arange(len(labels)))), (classes, len(labels))) @ samples
 
 
 def _covariance(deviations: np.ndarray) -> np.ndarray:

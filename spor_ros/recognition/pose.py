@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import ONE, ZERO, f32, kernel
+from .jit import ONE, ZERO, f32, inline, kernel
 from .points import NX, NY, ZOOM, X, Y, along_normal, fetch, fetch_likelihood, lay, probe, signed_area
 from .pyramid import Pyramid, alignment, contrast
 from .templates import OUTLINE_POINTS, TEMPLATE_SIZE
@@ -16,6 +16,7 @@ DISTANCE_COST = f32(0.06)  # for each pixel between an edge and the outline
 OUTLIER_SHIFT = f32(0.13)  # in object sizes; a point that moves this far weighs half
 # Resistance to shifts, scale, turn, stretch and shear. The last two must be earned.
 DAMPING = np.array([0.15, 0.15, 0.15, 0.15, 0.35, 0.35], f32)
+HARDLY_ANY_DAMPING = np.full(6, 1e-5, f32)  # points in a line still give an answer
 
 
 @kernel
@@ -53,6 +54,52 @@ def _solve(system: np.ndarray) -> None:
                 system[j, k] -= factor * system[i, k]
 
 
+@inline
+def _demand(rows: np.ndarray, k: int, x: float, y: float, nx: float, ny: float, shift: float) -> None:
+    """Make equation `k` ask the point (x, y) to move by `shift` along (nx, ny)."""
+    rows[0, k], rows[1, k], rows[6, k] = nx, ny, shift
+    rows[2, k], rows[3, k] = nx * x + ny * y, ny * x - nx * y
+    rows[4, k], rows[5, k] = nx * x - ny * y, ny * x + nx * y
+
+
+@inline
+def _least_squares(rows: np.ndarray, count: int, damping: np.ndarray, system: np.ndarray) -> None:
+    """Leave the affine change that best meets `count` demands in the last column of the (6, 7) `system`."""
+    for row in range(6):
+        for column in range(7):
+            total = damping[row] if row == column else ZERO
+            for k in range(count):
+                total += rows[row, k] * rows[column, k]
+            system[row, column] = total
+    _solve(system)
+
+
+@inline
+def _change(poses: np.ndarray, n: int, system: np.ndarray, size: float) -> None:
+    """Apply a solved change to pose `n`, about its centre. Shifts are in units of `size`."""
+    scale, turn, stretch, shear = ONE + system[2, 6], system[3, 6], system[4, 6], system[5, 6]
+    for k in range(2):
+        x, y = poses[n, 0, k], poses[n, 1, k]
+        poses[n, 0, k] = (scale + stretch) * x + (shear - turn) * y
+        poses[n, 1, k] = (shear + turn) * x + (scale - stretch) * y
+        poses[n, k, 2] += system[k, 6] * size
+
+
+@kernel
+def fit_affine(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The 2x3 map that takes (n, 2) points nearest to their targets. Each is a demand along x and along y."""
+    rows, system = np.empty((7, 2 * len(sources)), f32), np.empty((6, 7), f32)
+    for k in range(len(sources)):
+        x, y = sources[k, 0], sources[k, 1]
+        _demand(rows, 2 * k, x, y, ONE, ZERO, targets[k, 0] - x)
+        _demand(rows, 2 * k + 1, x, y, ZERO, ONE, targets[k, 1] - y)
+    _least_squares(rows, 2 * len(sources), HARDLY_ANY_DAMPING, system)
+    poses = np.zeros((1, 2, 3), f32)
+    poses[0, 0, 0] = poses[0, 1, 1] = ONE
+    _change(poses, 0, system, ONE)
+    return poses[0]
+
+
 @kernel
 def _move(poses: np.ndarray, points: np.ndarray, shifts: np.ndarray, clarity: np.ndarray, count: int) -> None:
     """Change each pose so that its `count` points move by their `shifts`, as nearly as an affine map can."""
@@ -66,24 +113,9 @@ def _move(poses: np.ndarray, points: np.ndarray, shifts: np.ndarray, clarity: np
             shift = shifts[i] * zoom / size
             weight = clarity[i] / (clarity[i] + f32(0.2)) / (ONE + (shift / OUTLIER_SHIFT) ** 2)
             root = np.sqrt(weight * f32(OUTLINE_POINTS / count))
-            nx, ny = points[NX, i] * root, points[NY, i] * root
-            rows[0, k], rows[1, k], rows[6, k] = nx, ny, shift * root
-            rows[2, k], rows[3, k] = nx * x + ny * y, ny * x - nx * y
-            rows[4, k], rows[5, k] = nx * x - ny * y, ny * x + nx * y
-        for row in range(6):
-            for column in range(7):
-                total = DAMPING[row] if row == column else ZERO
-                for k in range(OUTLINE_POINTS):
-                    total += rows[row, k] * rows[column, k]
-                system[row, column] = total
-        _solve(system)
-
-        scale, turn, stretch, shear = ONE + system[2, 6], system[3, 6], system[4, 6], system[5, 6]
-        for k in range(2):
-            x, y = poses[n, 0, k], poses[n, 1, k]
-            poses[n, 0, k] = (scale + stretch) * x + (shear - turn) * y
-            poses[n, 1, k] = (shear + turn) * x + (scale - stretch) * y
-            poses[n, k, 2] += system[k, 6] * size
+            _demand(rows, k, x, y, points[NX, i] * root, points[NY, i] * root, shift * root)
+        _least_squares(rows, OUTLINE_POINTS, DAMPING, system)
+        _change(poses, n, system, size)
 
 
 @kernel

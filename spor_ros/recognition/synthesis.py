@@ -12,6 +12,7 @@ from .sprites import SPRITE_SIZE, Sprite, core_of, reflect_into
 
 WIDTH, HEIGHT = 320, 240
 BACKDROPS = 8
+MARGIN = 16  # pixels of backdrop round a lone view
 INSTANCES, DECOYS = 3, 2  # in a scene, at most
 UPRIGHT_SHARE = 0.7  # things mostly stand as they did when taught
 OCCLUDED_SHARE = 0.5
@@ -43,9 +44,7 @@ class Synthesiser:
         rng, clutter = self._rng, self._clutter
         for index in range(count):
             view = index % len(self._cutouts)
-            canvas = cv2.flip(
-                self._window(self._backdrops[rng.integers(BACKDROPS)]), int(rng.integers(-1, 2))
-            )
+            canvas = self._canvas(WIDTH, HEIGHT)
             for _ in range(DECOYS):
                 self._paste(canvas, self._decoy(), self._pose(clutter.between(12, 70)))
             poses = self._poses_apart()
@@ -53,22 +52,38 @@ class Synthesiser:
                 self._paste(canvas, self._cutouts[view], pose)
                 if rng.random() < OCCLUDED_SHARE:
                     self._occlude(canvas, pose)
-            canvas = cv2.addWeighted(
-                canvas, 1, self._window(self._grain), rng.uniform(0, 2), 0, dtype=cv2.CV_8U
-            )
-            yield Scene(canvas, view, np.array(poses, f32))
+            yield Scene(self._add_grain(canvas), view, np.array(poses, f32))
 
-    def _window(self, image: np.ndarray) -> np.ndarray:
-        x, y = self._rng.integers(WIDTH // 2), self._rng.integers(HEIGHT // 2)
-        return image[y : y + HEIGHT, x : x + WIDTH]
+    def affine_view(self, view: int, size: float) -> Scene:
+        """One view alone, at any turn and neither bent nor hidden, on a canvas just large enough."""
+        cutout = self._cutouts[view]
+        side = min(int(np.hypot(*cutout.mask.shape) * size / SPRITE_SIZE) + 2 * MARGIN, HEIGHT)
+        canvas = self._canvas(side, side)
+        pose = np.column_stack([self._deform(self._clutter.turn(), size), (side / 2, side / 2)])
+        self._paste(canvas, cutout, pose, max_bend=0)
+        return Scene(self._add_grain(canvas), view, np.array([pose], f32))
+
+    def _canvas(self, width: int, height: int) -> np.ndarray:
+        window = self._window(self._backdrops[self._rng.integers(BACKDROPS)], width, height)
+        return cv2.flip(window, int(self._rng.integers(-1, 2)))
+
+    def _add_grain(self, canvas: np.ndarray) -> np.ndarray:
+        grain = self._window(self._grain, canvas.shape[1], canvas.shape[0])
+        return cv2.addWeighted(canvas, 1, grain, self._rng.uniform(0, 2), 0, dtype=cv2.CV_8U)
+
+    def _window(self, image: np.ndarray, width: int, height: int) -> np.ndarray:
+        x, y = self._rng.integers(image.shape[1] - width), self._rng.integers(image.shape[0] - height)
+        return image[y : y + height, x : x + width]
+
+    def _deform(self, turn: np.ndarray, size: float) -> np.ndarray:
+        axes, stretch = self._clutter.turn(), self._rng.lognormal(0, STRETCH)
+        return turn @ axes @ np.diag([size * stretch, size / stretch]) @ axes.T
 
     def _pose(self, size: float) -> np.ndarray:
         rng = self._rng
         turn = rotation(rng.normal(0, 0.35)) if rng.random() < UPRIGHT_SHARE else self._clutter.turn()
-        axes, stretch = self._clutter.turn(), rng.lognormal(0, STRETCH)
-        margin = min(size / 2, 0.4 * HEIGHT)
-        centre = rng.uniform((margin, margin), (WIDTH - margin, HEIGHT - margin))
-        return np.column_stack([turn @ axes @ np.diag([size * stretch, size / stretch]) @ axes.T, centre])
+        linear, margin = self._deform(turn, size), min(size / 2, 0.4 * HEIGHT)
+        return np.column_stack([linear, rng.uniform((margin, margin), (WIDTH - margin, HEIGHT - margin))])
 
     def _poses_apart(self) -> list[np.ndarray]:
         poses = [self._pose(self._clutter.between(13, 110))]
@@ -102,11 +117,11 @@ class Synthesiser:
             bgr = clutter.round_off(bgr, mask)
         return cutout._replace(bgr=bgr, mask=mask)
 
-    def _bend_and_light(self, cutout: Sprite) -> np.ndarray:
+    def _bend_and_light(self, cutout: Sprite, max_bend: float) -> np.ndarray:
         """BGRA. The surface slides against the outline, as it does when a solid turns."""
         rng, noise = self._rng, self._clutter.noise
         size = height, width = cutout.mask.shape
-        bend = rng.uniform(0, BEND)
+        bend = rng.uniform(0, max_bend)
         outline = np.indices(size, f32)[::-1].transpose(1, 2, 0) + bend * noise((width, height), 4, 2)
         surface = outline + bend * noise((width, height), 3, 2)
         alpha = cv2.remap(cutout.mask, outline[..., 0], outline[..., 1], cv2.INTER_LINEAR)
@@ -117,14 +132,14 @@ class Synthesiser:
         light = cv2.merge([shade * f32(gain) for gain in rng.lognormal(0, CAST_SPREAD, 3)])
         return np.dstack([cv2.multiply(bgr, light, dtype=cv2.CV_8U), alpha])
 
-    def _paste(self, canvas: np.ndarray, cutout: Sprite, pose: np.ndarray) -> None:
+    def _paste(self, canvas: np.ndarray, cutout: Sprite, pose: np.ndarray, max_bend: float = BEND) -> None:
         blur = self._rng.uniform(0.35, 0.7) * max(SPRITE_SIZE / size_of(pose), 1)
-        layer = cv2.GaussianBlur(self._bend_and_light(cutout), (0, 0), blur)
+        layer = cv2.GaussianBlur(self._bend_and_light(cutout, max_bend), (0, 0), blur)
         height, width = cutout.mask.shape
         linear = pose[:, :2] / SPRITE_SIZE
         corners = ([[0, 0], [width, 0], [0, height], [width, height]] - cutout.centre) @ linear.T + pose[:, 2]
         left, top = np.maximum(corners.min(axis=0), 0).astype(int)
-        right, bottom = np.minimum(corners.max(axis=0) + 1, (WIDTH, HEIGHT)).astype(int)
+        right, bottom = np.minimum(corners.max(axis=0) + 1, canvas.shape[1::-1]).astype(int)
         # OpenCV counts from pixel centres.
         shift = pose[:, 2] - 0.5 - (left, top) - linear @ (cutout.centre - 0.5)
         layer = cv2.warpAffine(
