@@ -1,0 +1,1 @@
+"""SPOR as published: Mansur and others, "Recognition of Plain Objects Using Local Region Matching"."""
