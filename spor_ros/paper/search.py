@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 
 from ..recognition.acceptance import Match
+from ..recognition.bayes import classify
 from ..recognition.boxes import boxes_of
-from ..recognition.detection import Detection, to_detection
+from ..recognition.detection import Detection, best_first, to_detection
+from ..recognition.jit import f32
 from .acceptance import presence
 from .bayes import likeliest_classes
 from .correlation import mutual_best
@@ -47,7 +49,14 @@ def find(models: Mapping[str, Model], bgr: np.ndarray, min_scores: Mapping[str, 
         for hypothesis in search(model, features)
         if hypothesis.probability >= min_scores[name]
     ]
-    return sorted(found, key=lambda detection: -detection.score)
+    return best_first(found)
+
+
+def warm_up() -> None:
+    """Load or compile the kernels before the first frame, so that it is as quick as the rest."""
+    matches, ones, first = np.eye(MIN_MATCHES, 4, dtype=f32), np.ones((1, 1), f32), np.zeros(1, int)
+    classify(ones, ones, ones[0], np.arange(2))
+    boxes_of(np.zeros((1, 1, 2), f32), first, fit_pose(matches, matches, 1.0)[0][None])
 
 
 def extract(bgr: np.ndarray) -> Features:

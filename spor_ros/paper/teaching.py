@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from ..errors import InputError
 from ..recognition.images import without_colour
 from ..recognition.jit import f32
 from ..recognition.sprites import SPRITE_SIZE, Sprite, View, core_of, filtering, make_sprite, object_pixels
@@ -11,6 +12,7 @@ from ..recognition.templates import make_templates
 from .bayes import fit_classifier
 from .keypoints import ZOOMS, coarse_scales
 from .model import Model
+from .pose import MIN_MATCHES
 from .regions import Regions, describe, find_regions, join
 from .segmentation import base_colour
 
@@ -30,6 +32,8 @@ def fit_model(views: list[View], grey: bool = False) -> Model:
     images = [(view, size) for view in range(len(views)) for size in SIZES]
     taught = [_regions_of(sprites[view], size) for view, size in images]
     groups = np.cumsum([0, *(len(each.places) for each in taught)])
+    if np.diff(groups).max() < MIN_MATCHES:
+        raise InputError(f"the paper's method needs {MIN_MATCHES} interest regions, and no view has so many")
 
     patches, labels = [], []
     for (view, size), regions, first in zip(images, taught, groups):
