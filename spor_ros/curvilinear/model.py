@@ -1,0 +1,61 @@
+"""All that is fitted to one curvilinear object: a Gaussian mixture over descriptors."""
+
+import warnings
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from .descriptor import HUE, TOLERANCES
+
+COMPONENTS = 3
+STARTS = 3  # of k-means
+MARGIN = 9.0  # log density below the samples' median at which a region is as likely something else
+TEMPERATURE = 2.0
+
+
+class Model(NamedTuple):
+    hue: np.ndarray  # the class's mean, from which its hues are measured, so that none wraps round
+    weights: np.ndarray  # (components,)
+    means: np.ndarray  # (components, numbers)
+    variances: np.ndarray
+    threshold: np.ndarray  # the log density below which a region is rejected
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return self._asdict()
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Model":
+        return cls(*(arrays[name] for name in cls._fields))
+
+    def log_density(self, descriptors: np.ndarray) -> np.ndarray:
+        """For each row of (regions, numbers)."""
+        misses = _turned(descriptors, self.hue)[:, None] - self.means
+        exponents = (misses**2 / self.variances + np.log(2 * np.pi * self.variances)).sum(axis=2) / 2
+        return np.logaddexp.reduce(np.log(self.weights) - exponents, axis=1)
+
+    def score(self, log_density: np.ndarray) -> np.ndarray:
+        """From 0 to 1, and 0.5 at the threshold."""
+        return 0.5 + 0.5 * np.tanh((log_density - self.threshold) / (2 * TEMPERATURE))
+
+
+def fit_mixture(descriptors: np.ndarray) -> Model:
+    """The model of (samples, numbers), which may be just the first numbers of each descriptor."""
+    from sklearn.exceptions import ConvergenceWarning  # only teaching pays for the import
+    from sklearn.mixture import GaussianMixture
+
+    hue = np.array(np.angle(np.exp(1j * descriptors[:, HUE]).sum()))
+    units = np.array([*TOLERANCES.values()])[: descriptors.shape[1]]
+    # In units of the tolerances, which are then the least spread of a component.
+    mixture = GaussianMixture(COMPONENTS, covariance_type="diag", reg_covar=1, n_init=STARTS, random_state=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # samples that are all alike still give a model
+        mixture.fit(_turned(descriptors, hue) / units)
+    model = Model(hue, mixture.weights_, mixture.means_ * units, mixture.covariances_ * units**2, np.array(0))
+    return model._replace(threshold=np.array(np.median(model.log_density(descriptors)) - MARGIN))
+
+
+def _turned(descriptors: np.ndarray, hue: np.ndarray) -> np.ndarray:
+    turned = descriptors.copy()
+    turned[:, HUE] = (descriptors[:, HUE] - hue + np.pi) % (2 * np.pi) - np.pi
+    return turned

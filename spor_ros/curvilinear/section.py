@@ -1,0 +1,119 @@
+"""Cuts across a ribbon in the full picture, which show its borders better than a segment does."""
+
+import numpy as np
+
+from ..recognition.jit import HALF, ONE, ZERO, f32, inline, kernel
+from .colour import TO_CONE, Colour, blend, colour_at, distance, distance_from_blends
+from .curves import tangent
+from .properties import ARM
+
+#: A section has this many samples from its middle to the rim of the ribbon's core, and to just outside it.
+CORE, OUTSIDE = 2, 4
+FIT_REACH = 11  # samples on either side among which a piece's borders are sought
+FIT_CUTS = 8  # are averaged for that
+NEARNESS = f32(0.08)  # an edge counts this much less for each sample beyond the segment's border
+
+
+@inline
+def pitch_for(width: float) -> float:
+    """Pixels between samples, so that OUTSIDE clears the blur of the border."""
+    return (f32(1.2) * f32(width) + f32(2.5)) / f32(2 * OUTSIDE)
+
+
+@inline
+def stride_for(width: float) -> float:
+    """Pixels from one step to the next."""
+    return f32(2) + f32(0.2) * f32(width)
+
+
+@kernel
+def add_cut(
+    section: np.ndarray, bgr: np.ndarray, x: float, y: float, step_x: float, step_y: float, weight: float
+) -> None:
+    """Add to (samples, 3) the cone's colours on a line through x, y. The picture is at least 2x2."""
+    last_x, last_y = f32(bgr.shape[1] - 1.01), f32(bgr.shape[0] - 1.01)
+    for sample in range(len(section)):
+        steps = f32(sample - len(section) // 2)
+        at_x, at_y = min(max(x + steps * step_x, ZERO), last_x), min(max(y + steps * step_y, ZERO), last_y)
+        column, row = np.uint32(at_x), np.uint32(at_y)
+        above = blend(_pixel(bgr, row, column), _pixel(bgr, row, column + _NEXT), at_x - f32(column))
+        below = blend(
+            _pixel(bgr, row + _NEXT, column), _pixel(bgr, row + _NEXT, column + _NEXT), at_x - f32(column)
+        )
+        blue, green, red = blend(above, below, at_y - f32(row))
+        for axis in range(3):
+            section[sample, axis] += weight * (
+                TO_CONE[axis, 0] * blue + TO_CONE[axis, 1] * green + TO_CONE[axis, 2] * red
+            )
+
+
+_NEXT = np.uint32(1)  # unsigned indices spare numba its test for negative ones
+
+
+@inline
+def _pixel(bgr: np.ndarray, row: int, column: int) -> Colour:
+    return f32(bgr[row, column, 0]), f32(bgr[row, column, 1]), f32(bgr[row, column, 2])
+
+
+@inline
+def core_colour(section: np.ndarray, middle: int) -> Colour:
+    sides = blend(colour_at(section, middle - 1), colour_at(section, middle + 1), HALF)
+    return blend(colour_at(section, middle), sides, f32(2 / 3))
+
+
+@inline
+def contrast_at(section: np.ndarray, middle: int) -> float:
+    """Grey levels by which a ribbon with this middle sample stands out from both its sides."""
+    left, right = colour_at(section, middle - OUTSIDE), colour_at(section, middle + OUTSIDE)
+    return distance_from_blends(core_colour(section, middle), left, right)
+
+
+@inline
+def peak_offset(before: float, peak: float, after: float) -> float:
+    """Where the parabola through three values is highest, in samples from the middle one."""
+    return min(max(HALF * (after - before) / max(peak + peak - before - after, f32(1e-3)), -HALF), HALF)
+
+
+@inline
+def _step_at(section: np.ndarray, sample: int) -> float:
+    return distance(colour_at(section, sample - 1), colour_at(section, sample + 1))
+
+
+@kernel
+def border(section: np.ndarray, side: int, expected: float, nearness: float) -> tuple[float, float]:
+    """Samples from the middle to the sharpest edge near `expected` on side -1 or 1, and that edge's step."""
+    middle, best, best_merit = len(section) // 2, 1, -ONE
+    for samples in range(1, middle - 1):
+        merit = _step_at(section, middle + side * samples) / (ONE + nearness * (f32(samples) - expected) ** 2)
+        if merit > best_merit:
+            best, best_merit = samples, merit
+    at = middle + side * best
+    step = _step_at(section, at)
+    return f32(best) + peak_offset(_step_at(section, at - side), step, _step_at(section, at + side)), step
+
+
+@kernel
+def mean_section(bgr: np.ndarray, axis: np.ndarray, shift: float, pitch: float, reach: int) -> np.ndarray:
+    """(2 * reach + 1, 3) colours from left to right, round a line `shift` pixels right of the axis."""
+    section, cuts = np.zeros((2 * reach + 1, 3), f32), min(len(axis), FIT_CUTS)
+    for cut in range(cuts):
+        point = (2 * cut + 1) * len(axis) // (2 * cuts)
+        x, y = tangent(axis, point, ARM)
+        at_x, at_y = axis[point, 0] - y * shift, axis[point, 1] + x * shift
+        add_cut(section, bgr, at_x, at_y, -y * pitch, x * pitch, ONE / f32(cuts))
+    return section
+
+
+@kernel
+def fit_ribbon(bgr: np.ndarray, axis: np.ndarray, width: float) -> tuple[float, float, float]:
+    """For a rough axis and width: pixels to the right that the true axis is, its width, and its contrast.
+
+    A segment is often only a stripe of its cable, such as the lit side.
+    """
+    pitch = max(pitch_for(width) * f32(0.7), ONE)
+    section = mean_section(bgr, axis, ZERO, pitch, FIT_REACH)
+    left = pitch * border(section, -1, HALF * width / pitch, NEARNESS)[0]
+    right = pitch * border(section, 1, HALF * width / pitch, NEARNESS)[0]
+    shift = HALF * (right - left)
+    section = mean_section(bgr, axis, shift, pitch_for(left + right), OUTSIDE)
+    return shift, left + right, contrast_at(section, OUTSIDE)

@@ -1,0 +1,94 @@
+"""A taught ribbon, bent and lit anew. Points here are complex numbers, x + iy, so a turn is a product."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..errors import InputError
+from ..recognition.sprites import View, filtering, grow
+from .curves import resample
+from .regions import find_regions
+
+USUAL_WIDTH = 8.0  # pixels; a wider ribbon is shrunk to this, since people teach close up
+MAX_LENGTH = 600  # pixels of a sample
+ZOOMS = 0.6, 1.5
+LEAST_SHOWN = 0.35  # of the length; the rest may be hidden, or out of the frame
+SUPPLE = 40.0  # length over width from which a ribbon bends freely; a pen has 15
+BEND = 1.2  # radians: the spread of each of the slow waves that are added to its direction
+WAVES = 3
+EXPOSURE, CAST, GAMMA = 0.3, 0.04, 0.15  # spreads of their logarithms
+MAX_GLARE = 0.15  # the share of white that gloss adds
+MAX_BLUR, MAX_NOISE = 1.2, 4.0  # pixels and grey levels
+MARGIN = 16  # pixels round a sample
+
+
+class Strand(NamedTuple):
+    bgra: np.ndarray  # the view, with its mask as alpha
+    axis: np.ndarray  # a pixel apart
+    width: float
+    surroundings: np.ndarray  # (pixels, 3)
+
+
+def make_strand(view: View) -> Strand:
+    """The view's axis is that of the longest region in its mask."""
+    depths = cv2.distanceTransform(np.pad(view.mask, 1), cv2.DIST_L2, 3)
+    zoom = min(USUAL_WIDTH / (4 * depths[depths > 0].mean()), 1)  # a ribbon's mean depth is a quarter width
+    x, y, width, height = cv2.boundingRect(grow(view.mask, round(USUAL_WIDTH / zoom)))
+    size = max(round(width * zoom), 1), max(round(height * zoom), 1)
+    bgra = cv2.resize(np.dstack(view)[y : y + height, x : x + width], size, interpolation=filtering(zoom))
+    regions = find_regions(np.pad(bgra[..., 3], MARGIN), 0)
+    if not regions:
+        raise InputError("the object is not long and thin, as a curvilinear one must be")
+    longest = max(regions, key=lambda region: region.length)
+    axis = resample(longest.axis - np.float32(MARGIN + 0.5), 1.0) @ [1, 1j]
+    return Strand(bgra, axis, longest.width, bgra[bgra[..., 3] == bgra[..., 3].min(), :3])
+
+
+def synthesise(strand: Strand, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """A BGR picture of the strand, and its share of each pixel."""
+    zoom = min(np.exp(random.uniform(*np.log(ZOOMS))), MAX_LENGTH / len(strand.axis))
+    zoom = max(zoom, min(3 / strand.width, 1))
+    count = max(round(len(strand.axis) * min(random.uniform(LEAST_SHOWN, 1.3), 1)), 2)
+    source = strand.axis[random.integers(len(strand.axis) - count + 1) :][:count]
+    layer = _warp(strand, source, zoom * _bend(len(source), strand.width, random))
+    alpha = layer[..., 3:] / np.float32(255)
+    ground = random.choice(strand.surroundings) if random.random() < 0.5 else _any_ground(random)
+    return _photograph(alpha * layer[..., :3] + (1 - alpha) * np.float32(ground), random), alpha[..., 0]
+
+
+def _bend(count: int, width: float, random: np.random.Generator) -> np.ndarray:
+    """The turn of each of so many points."""
+    suppleness = min(count / width / SUPPLE, 1) ** 2
+    waves = np.arange(1, WAVES + 1)
+    angles = np.cos(np.pi * np.outer(np.linspace(0, 1, count), waves)) @ (random.normal(size=WAVES) / waves)
+    return np.exp(1j * (BEND * suppleness * angles + random.uniform(0, 2 * np.pi)))
+
+
+def _warp(strand: Strand, source: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """BGRA in which the surroundings of each source point are turned and zoomed by its own factor."""
+    from scipy.spatial import KDTree  # only teaching pays for the import
+
+    target = np.cumsum(np.gradient(source) * turns)
+    points = np.column_stack([target.real, target.imag])
+    points += MARGIN - points.min(axis=0)
+    band = np.zeros(points.max(axis=0).astype(int)[::-1] + MARGIN, np.uint8)
+    cv2.polylines(band, [points.astype(np.int32)], False, (1,), round(strand.width * abs(turns[0])) + 4)
+    pixels = cv2.findNonZero(band).reshape(-1, 2)
+    nearest = KDTree(points).query(pixels)[1]
+    origins = np.full(band.shape, -9, np.complex64)
+    origins[band > 0] = source[nearest] + (pixels - points[nearest]) @ [1, 1j] / turns[nearest]
+    return cv2.remap(strand.bgra, origins.real.copy(), origins.imag.copy(), cv2.INTER_LINEAR)
+
+
+def _any_ground(random: np.random.Generator) -> np.ndarray:
+    return (random.uniform(20, 240) + random.normal(0, 25, 3)).clip(0, 255)
+
+
+def _photograph(scene: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    gains = np.exp(random.normal(0, EXPOSURE) + random.normal(0, CAST, 3))
+    glare, gamma = MAX_GLARE * random.random() ** 2, np.exp(random.normal(0, GAMMA))
+    table = 255 * (glare + (1 - glare) * gains * np.linspace(0, 1, 256)[:, None]) ** gamma
+    blurred = cv2.GaussianBlur(scene.astype(np.uint8), (5, 5), random.uniform(0.1, MAX_BLUR))
+    noise = random.standard_normal((*scene.shape[:2], 1), np.float32) * random.uniform(0, MAX_NOISE)
+    return (cv2.LUT(blurred, table[None].astype(np.float32)) + noise).clip(0, 255).astype(np.uint8)
