@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..locating import Depth, Pinhole
-from ..recognition.images import as_bgr, check_size
+from ..recognition.images import as_bgr, check_size, widen_lone_pixel
 from .pictures import decode_picture
 
 
@@ -72,7 +72,7 @@ def decode_colour(message: Any) -> np.ndarray:
     pixels = _to_bytes(_plane(message, kind, (message.height, message.width, channels), message.step))
     if channels == 2 and message.width % 2:
         raise InputError(f"{message.encoding} needs an even width, not {message.width}")
-    return pixels if to_bgr is None else cv2.cvtColor(pixels, to_bgr)
+    return pixels if to_bgr is None else cv2.cvtColor(widen_lone_pixel(pixels), to_bgr)[:, : message.width]
 
 
 def decode_depth(message: Any, metres_per_unit: float = 0) -> Depth:
@@ -109,7 +109,10 @@ def decode_camera(info: Any, width: int, height: int, rectified: bool = False) -
     matrix[:2, 2] += 0.5 - np.array([info.roi.x_offset, info.roi.y_offset])
     matrix[:2] *= zoom[:, None]
     matrix[:2, 2] -= 0.5
-    return Pinhole(matrix, np.pad(distortion, (0, (4 if fisheye else 14) - len(distortion))), fisheye)
+    camera = Pinhole(matrix, np.pad(distortion, (0, (4 if fisheye else 14) - len(distortion))), fisheye)
+    if not np.isfinite(camera.rays(np.array([(0, 0), (width, 0), (0, height), (width, height)]))).all():
+        raise InputError("the calibration gives no direction to the picture's corners")
+    return camera
 
 
 def _plane(message: Any, kind: str, shape: tuple[int, int, int], step: int, offset: int = 0) -> np.ndarray:
@@ -138,7 +141,8 @@ def _decode_planar(message: Any, share: int, u: int, v: int) -> np.ndarray:
     luma = _plane(message, "u1", (height, width, 1), step)
     pairs = math.ceil(height / share), math.ceil(width / share), 2
     chroma = _plane(message, "u1", pairs, max(2 * step // share, 2 * pairs[1]), height * step)
-    planes = cv2.split(cv2.resize(chroma, None, None, share, share, cv2.INTER_NEAREST)[:height, :width])
+    chroma = cv2.resize(widen_lone_pixel(chroma), None, None, share, share, cv2.INTER_NEAREST)
+    planes = cv2.split(chroma[:height, :width])
     return cv2.transform(cv2.merge([luma, planes[u], planes[v]]), _YUV_TO_BGR)
 
 

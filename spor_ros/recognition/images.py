@@ -31,6 +31,11 @@ def as_bgr(image: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(image, cv2.COLOR_BGRA2BGR if image.shape[2:] == (4,) else cv2.COLOR_GRAY2BGR)
 
 
+def widen_lone_pixel(image: np.ndarray) -> np.ndarray:
+    """Humble's OpenCV 4.5.4 gets the stride of a 1x1 picture wrong, and then refuses it."""
+    return image.repeat(2, axis=1) if image.shape[:2] == (1, 1) else image
+
+
 def without_colour(bgr: np.ndarray) -> np.ndarray:
     return as_bgr(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
 
