@@ -3,6 +3,7 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from demo.scene import BOTTLE, DUCK, MALLET, MUG, portrait
@@ -12,17 +13,30 @@ from spor_ros.resources import limit_threads
 ROOT = Path(__file__).parents[1]
 THINGS = {"mug": MUG, "duck": DUCK, "mallet": MALLET, "bottle": BOTTLE}
 
+collect_ignore = []  # the hook for this has another signature in Humble's pytest 6
+
 limit_threads(1)
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # without it, a field of the wrong type aborts the process
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail the tests that lack something to run.")
+    parser.addoption("--seeds", type=int, default=1, help="Run each randomised test with this many seeds.")
 
 
-def pytest_ignore_collect(collection_path, config):
-    if collection_path.name == "ros" and not find_spec("rclpy") and not config.getoption("--no-skips"):
-        return True
+def pytest_generate_tests(metafunc):
+    if "rng" in metafunc.fixturenames:
+        metafunc.parametrize("rng", range(metafunc.config.getoption("--seeds")), indirect=True)
+
+
+def pytest_configure(config):
+    if not find_spec("rclpy") and not config.getoption("--no-skips"):
+        collect_ignore.append("ros")
+
+
+@pytest.fixture
+def rng(request):
+    return np.random.default_rng(request.param)
 
 
 @pytest.fixture(scope="session")
