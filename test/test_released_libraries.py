@@ -1,0 +1,54 @@
+"""A library that a release has stored opens whole in every later one.
+
+Each folder in `libraries/` was written by the code of its day, from the demo's objects. Never change one.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from helpers import overlap
+
+from demo.scene import DUCK, MUG, photograph
+from spor_ros import Detector
+
+FOLDER = Path(__file__).with_name("libraries")
+CUP = "Tasse à café: 1/2 'red'"
+#: By library and name: the kind, the number of views, the width and the threshold.
+CONTENTS = {
+    "0.1.0": {CUP: ("rigid", 2, 0.12, None), "007": ("rigid", 1, None, 0.7)},
+}
+
+
+def files_in(folder):
+    files = (file for file in folder.rglob("*") if file.is_file() and ".cache" not in file.parts[-2:])
+    return {file.relative_to(folder): file.read_bytes() for file in files}
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """Copies, since a detector leaves its cache beside the pictures."""
+    copies = shutil.copytree(FOLDER, tmp_path_factory.mktemp("released") / "libraries")
+    return {folder.name: Detector(folder) for folder in copies.iterdir()}
+
+
+@pytest.mark.parametrize("release", sorted(folder.name for folder in FOLDER.iterdir()))
+def test_a_released_library_opens_whole_and_is_left_as_it_was(opened, release):
+    library = opened[release].library
+    assert not library.problems
+    assert CONTENTS[release] == {
+        name: (each.kind, len(each.pictures), each.width, each.min_score)
+        for name, each in library.objects.items()
+    }
+    assert files_in(library.folder) == files_in(FOLDER / release)
+
+
+@pytest.mark.parametrize(
+    ("release", "name", "thing", "view"),
+    [("0.1.0", CUP, MUG, 0), ("0.1.0", CUP, MUG._replace(yaw=0.9), 1), ("0.1.0", "007", DUCK, 0)],
+)
+def test_each_released_view_finds_its_object(opened, release, name, thing, view):
+    shot = photograph(thing.at(300, 260, roll=0.3))
+    found = opened[release].detect(shot.bgr)[0]
+    assert (found.name, found.view) == (name, view)
+    assert overlap(found.box, shot.box()) > 0.8
