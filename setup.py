@@ -31,7 +31,7 @@ setup(
         "threadpoolctl",
         "tqdm",
     ],
-    extras_require={"test": ["pytest"]},
+    extras_require={"test": ["pycocotools", "pytest"]},
     entry_points={
         "console_scripts": [
             "spor = spor_ros.cli:spor",
