@@ -16,12 +16,13 @@ from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
-from demo.rig import Rig, keep_off_the_network, repeating, teach_request
+from demo.rig import Rig, keep_off_the_network, repeating
 from demo.scene import MUG, photograph
 from spor_ros.resources import keep_freed_memory, limit_threads
 from spor_ros.ros import messages
 from spor_ros.ros.clocks import seconds_of
 from spor_ros.ros.qos import LATCHED
+from spor_ros.ros.requests import teach_request
 
 from .report import heading, row
 from .sets import LabelledSet

@@ -33,11 +33,14 @@
     # Set to false if a lifecycle manager configures and activates the node.
     autostart: true
 
-    # Trainer: what its `train` service teaches
+    # Trainer: what its `train` service teaches. A `click` needs only the name.
 
     name: ""
     # A loose box round the object, as "x,y,w,h" in pixels. Empty means the whole picture.
     box: ""
-    # A picture or a folder of them. Empty means the camera's next frame.
+    # A picture, a folder of them, a video or a bag. Empty means the camera's next frame.
     source: ""
+    # rigid, or curvilinear for cables and pens.
     kind: rigid
+    # How long to follow the object while it is turned, for more views. 0 means one frame.
+    seconds: 0.0

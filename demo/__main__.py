@@ -15,8 +15,9 @@ from spor_ros.media.drawing import write
 from spor_ros.media.image_messages import decode_colour
 from spor_ros.media.pictures import encode_png
 from spor_ros.ros.qos import LATCHED
+from spor_ros.ros.requests import teach_request
 
-from .rig import Rig, keep_off_the_network, repeating, teach_request
+from .rig import Rig, keep_off_the_network, repeating
 from .scene import CARTON, DUCK, MALLET, MUG, photograph
 
 RATE, FRAMES = 15, 60

@@ -18,7 +18,6 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Header
-from vision_msgs.msg import Detection2D, ObjectHypothesisWithPose
 
 from spor_ros.ros import messages
 
@@ -50,17 +49,6 @@ def installed(executable):
         Path(prefix, "lib/spor_ros", executable) for prefix in os.environ["AMENT_PREFIX_PATH"].split(":")
     )
     return str(next(place for place in places if place.exists()))
-
-
-def teach_request(name, box, request_id=""):
-    request, (x, y, width, height) = (
-        Detection2D(id=request_id, results=[ObjectHypothesisWithPose()]),
-        map(float, box),
-    )
-    request.results[0].hypothesis.class_id = name
-    request.bbox.center.position.x, request.bbox.center.position.y = x + width / 2, y + height / 2
-    request.bbox.size_x, request.bbox.size_y = width, height
-    return request
 
 
 class Process(subprocess.Popen):

@@ -15,6 +15,7 @@ ARGUMENTS = {
     "image": ("image", "The camera's image topic, without /compressed."),
     "depth": ("depth", "Depth that is aligned with the image, for 3D."),
     "camera_info": ("camera_info", "The calibration, if it is not beside the image."),
+    "click": ("click", "Clicks that teach, such as rqt_image_view's /spor/debug_image_mouse_left."),
     "namespace": ("/spor", "Of the nodes, their topics and their TF frames."),
     "config_dir": (str(default_config_dir()), "Holds this robot's spor.yaml and models folder."),
     "models": ("", "The library of taught objects, if it is not the config directory's."),
@@ -50,7 +51,7 @@ def nodes(context: LaunchContext) -> list[Node]:
             name=name,
             namespace=given["namespace"],
             parameters=[*files, explicit],
-            remappings=[(topic, given[topic]) for topic in ("image", "depth", "camera_info")],
+            remappings=[(topic, given[topic]) for topic in ("image", "depth", "camera_info", "click")],
             output="screen",
         )
         for name in ("detector", "trainer")

@@ -11,6 +11,11 @@ _SOURCES = [file for name in _PACKAGES for file in sorted(Path(__file__).with_na
 CODE_VERSION = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
 
 
+def sheet_file(name: str) -> Path:
+    """Where a sheet goes unless the user names a place."""
+    return user_cache().parent / "sheets" / f"{name}.png"
+
+
 def user_cache() -> Path:
     """This user's folder for files that this version of the code can make again."""
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "spor_ros", CODE_VERSION)

@@ -13,6 +13,7 @@ from .errors import InputError, blaming
 DEFAULT_MIN_SCORE = 0.5
 DEFAULT_MIN_SIZE = 32  # an object's longer side, in pixels of a 640x480 frame
 MIN_SIZE_RANGE = 16, 240
+READY = "Ready to detect"  # the line in the log that replay.launch.py waits for
 
 
 def default_config_dir() -> Path:
@@ -59,7 +60,7 @@ def _parse_numbers(text: str, count: int, rule: str) -> list[float]:
 
 def read_yaml(file: Path) -> Any:
     """Every value is left as text, so that an object called 007 or no keeps its name."""
-    with blaming(file, yaml.YAMLError):
+    with blaming(file, yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return yaml.load(file.read_bytes(), yaml.BaseLoader)
 
 

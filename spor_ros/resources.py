@@ -7,6 +7,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 
+def use_threads(count: int) -> None:
+    """Set the process up for work on frames."""
+    limit_threads(count)
+    keep_freed_memory()
+
+
 def limit_threads(count: int) -> None:
     """Hold OpenCV and BLAS to `count` threads. Our numba kernels never start any."""
     cv2.setNumThreads(count)

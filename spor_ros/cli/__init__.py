@@ -6,8 +6,12 @@ from typing import Any
 import click
 
 from ..errors import InputError
+from .background import background
 from .detect import detect
+from .explain import explain
 from .find import find
+from .objects import list_objects, remove, rename, restore, show
+from .regions import regions
 from .train import train
 
 
@@ -19,9 +23,10 @@ class _Group(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(
-    cls=_Group, commands=[train, detect, find], context_settings={"help_option_names": ["-h", "--help"]}
-)
+COMMANDS = [train, background, list_objects, show, rename, remove, restore, detect, regions, find, explain]
+
+
+@click.group(cls=_Group, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 def spor() -> None:
     """Teach plain objects, and find them."""
     logging.basicConfig(format="%(message)s")

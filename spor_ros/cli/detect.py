@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -34,6 +35,9 @@ log = logging.getLogger(__name__)
     type=click.Path(file_okay=False, path_type=Path),
     help="Save annotated pictures and videos here.",
 )
+@click.option(
+    "--bag", metavar="DIR", type=click.Path(path_type=Path), help="Record the detections as a ROS 2 bag."
+)
 def detect(
     sources: tuple[Path, ...],
     models: Path | None,
@@ -45,15 +49,18 @@ def detect(
     as_json: bool,
     topic: str | None,
     drawings: Path | None,
+    bag: Path | None,
 ) -> None:
-    """Find the taught objects in pictures, folders of them, videos and rosbags.
+    """Find the taught objects in pictures, folders of them, videos, rosbags and webcams.
 
     A frame that cannot be read is reported and the rest go on; the exit status is then 1.
     """
     from .. import Detector, Tracker
     from ..media.album import Album
+    from ..media.bags import detections_bag
     from ..media.clips import open_clips
     from ..media.drawing import draw
+    from ..recognition.warm_up import warm_up
     from ..resources import keep_freed_memory, limit_threads
     from .frames import reading
     from .reports import Table, json_line
@@ -67,17 +74,20 @@ def detect(
     names = list(detector.library.objects)
     if not names:
         log.warning("No objects are taught in %s. See `spor train --help`.", detector.library.folder)
+        warm_up()  # or the first frame's time would hold the compiler's
     if min_score is not None:
         detector.min_scores = dict.fromkeys(names, min_score)
     report = json_line if as_json else Table(clips, names).rows
 
-    with reading() as frames_of:
+    with reading() as frames_of, detections_bag(bag) if bag else nullcontext() as record:
         for clip in clips:
             tracker = Tracker(detector) if track or clip.rate else None
             for shot, image in frames_of(clip):
                 start = time.perf_counter()
                 found = tracker.update(image, shot.seconds) if tracker else detector.detect(image)
                 tqdm.write(report(shot, 1000 * (time.perf_counter() - start), found))
+                if record:
+                    record(shot.stamp, found)
                 if album:
                     album.add(shot, draw(image, found))
             if album:

@@ -1,14 +1,22 @@
 """What several subcommands share."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 from tqdm import tqdm
 
-from ..config import DEFAULT_MIN_SIZE, MIN_SIZE_RANGE
+from ..config import DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, parse_box
+from ..errors import InputError
 from ..recognisers import DEFAULT, METHODS
+
+if TYPE_CHECKING:
+    from ..ros.client import Client
+    from ..teaching.review import Review
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 
@@ -35,8 +43,44 @@ threads = click.option(
     "--threads", type=click.IntRange(min=1), default=1, show_default=True, help="For OpenCV and BLAS."
 )
 topic = click.option("--topic", help="A bag's image topic, if it has several cameras.")
+frame = click.option(
+    "--frame",
+    metavar="N",
+    type=click.IntRange(min=0),
+    default=0,
+    help="The frame of a video or bag, as `spor detect` numbers it.",
+)
+sheet = click.option(
+    "--sheet",
+    metavar="FILE.png",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to save the sheet.  [default: in ~/.cache/spor_ros/sheets]",
+)
+namespace = click.option("--namespace", default="/spor", show_default=True, help="Of the running nodes.")
+
+
+def parsed_by(parse: Callable[[str], list[float]]) -> Callable:
+    return lambda _context, _option, text: None if text is None else parse(text)
+
+
+def box(meaning: str) -> Callable:
+    return click.option("--box", metavar="X,Y,W,H", callback=parsed_by(parse_box), help=meaning)
+
+
+def ros_client(namespace: str, command: str) -> "Client":
+    try:
+        from ..ros.client import Client
+    except ImportError as error:
+        raise InputError(f"{command} needs a sourced ROS 2 with vision_msgs ({error})") from error
+    return Client(namespace)
+
+
+def tell(review: "Review") -> None:
+    click.echo("\n".join(review.lines))
+    for warning in review.warnings:
+        log.warning("Warning: %s", warning)
 
 
 def with_progress(frames: Iterable[Item], count: int | None = None) -> Iterable[Item]:
     """Shows a bar on standard error, if that is a terminal and the work takes a while."""
-    return tqdm(frames, total=count, unit=" frames", disable=None, leave=False, delay=0.3)
+    return tqdm(frames, total=count or None, unit=" frames", disable=None, leave=False, delay=0.3)

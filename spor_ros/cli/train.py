@@ -4,35 +4,81 @@ from pathlib import Path
 
 import click
 
-from ..config import parse_box
-from ..recognisers import cutter
+from ..config import parse_point
+from ..recognisers import KINDS
 from . import options
 
-
-def _parse_box(_context: click.Context, _option: click.Parameter, text: str | None) -> list[float] | None:
-    return None if text is None else parse_box(text)
+LIVE_SECONDS = 30.0
 
 
 @click.command()
 @click.argument("name")
-@options.sources
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path))
+@options.box("A loose box round the object, in pixels.")
 @click.option(
-    "--box", metavar="X,Y,W,H", callback=_parse_box, help="A loose box round the object, in pixels."
+    "--point", metavar="X,Y", callback=options.parsed_by(parse_point), help="A pixel of the object."
 )
+@click.option("--select", is_flag=True, help="Drag the box in a window.")
+@click.option(
+    "--kind", type=click.Choice(KINDS), help="curvilinear is for cables and pens.  [default: rigid]"
+)
+@click.option("--live", is_flag=True, help="Teach through the running trainer node, from its camera.")
+@click.option("--track", is_flag=True, help="Take the pictures as frames of a video.")
+@options.frame
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=0),
+    help=f"How long to follow the object.  [default: to the end, or {LIVE_SECONDS:g} for a camera]",
+)
+@options.topic
+@options.sheet
+@options.namespace
 @options.models
-def train(name: str, sources: tuple[Path, ...], box: list[float] | None, models: Path | None) -> None:
-    """Add views of the object NAME from pictures, or folders of them.
+def train(
+    name: str,
+    sources: tuple[Path, ...],
+    box: list[float] | None,
+    point: list[float] | None,
+    select: bool,
+    kind: str | None,
+    live: bool,
+    track: bool,
+    frame: int,
+    seconds: float | None,
+    topic: str | None,
+    sheet: Path | None,
+    namespace: str,
+    models: Path | None,
+) -> None:
+    """Add views of the object NAME from pictures, folders, videos, rosbags or a webcam (/dev/video0).
 
     X.mask.png beside X.png or X.jpg is its mask, and so is transparency. With no mask, the object is cut
-    out of the box, or else out of the whole picture. If any picture cannot be used, none is added.
+    out at the box or the point, or else out of the whole picture. In a stream it is then followed, and each
+    new side of it is kept. If any picture cannot be used, none is added.
     """
-    from ..library import Library
-    from ..media.pictures import find_pictures, read_view
-    from ..resources import keep_freed_memory, limit_threads
+    if sum(map(bool, (box, point, select))) > 1:
+        raise click.UsageError("Give only one of --box, --point and --select.")
+    if live:
+        if sources or select or track or frame or topic or sheet or models:
+            raise click.UsageError(
+                "--live uses the trainer's camera and library, and takes only --box, --point, --kind, "
+                "--seconds and --namespace."
+            )
+        with options.ros_client(namespace, "spor train --live") as client:
+            click.echo(client.teach(name, box, point, kind, LIVE_SECONDS if seconds is None else seconds))
+        return
+    if not sources:
+        raise click.UsageError("Give a SOURCE, or --live.")
 
-    limit_threads(1)  # the matrices are too small to gain from more
-    keep_freed_memory()
-    views = (
-        read_view(file, cutter("rigid", box, None)) for file in options.with_progress(find_pictures(sources))
-    )
-    click.echo(Library(models).add_views(name, views).summary())
+    from ..library import Library
+    from ..media.clips import open_clips
+    from ..resources import use_threads
+    from ..teaching.lesson import Lesson
+    from .selection import select_box
+
+    use_threads(1)  # the matrices are too small to gain from more
+    lesson = Lesson(Library(models), name, kind, select_box if select else box, point)
+    for clip in open_clips(sources, topic):
+        limit = LIVE_SECONDS if clip.live and seconds is None else seconds
+        lesson.add_clip(clip, track, frame, limit, options.with_progress)
+    options.tell(lesson.finish(sheet=sheet))

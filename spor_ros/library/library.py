@@ -13,8 +13,8 @@ import numpy as np
 from ..config import canonical, check_score, library_folder
 from ..errors import InputError, blaming
 from ..recognisers import RIGID, cutter, recogniser_for
-from ..recognition.cutout import make_view
 from ..recognition.sprites import View
+from ..recognition.views import make_view
 from . import removals, views
 from .background import Background
 from .files import locked, write_atomically

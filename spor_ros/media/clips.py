@@ -1,7 +1,8 @@
-"""Pictures, videos and rosbags, as runs of frames that are read one at a time."""
+"""Pictures, videos, rosbags and webcams, as runs of frames that are read one at a time."""
 
 import itertools
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,13 +13,13 @@ import numpy as np
 
 from ..errors import InputError, blaming
 from ..recognition.images import check_size
+from .bags import CameraBag, Stamp, is_bag
 from .image_messages import decode_colour
 from .pictures import find_pictures, read_picture
 
 USUAL_RATE = 30.0  # frames a second, where a source does not say
 VIDEO_SUFFIXES = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm"}
-BAG_SUFFIXES = {".bag", ".db3", ".mcap"}
-IMAGE_TYPES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+SETTLING_FRAMES = 20  # while a webcam finds its exposure
 
 log = logging.getLogger(__name__)
 
@@ -28,21 +29,32 @@ class Shot(NamedTuple):
     number: int | None  # from 0, within a video or a bag
     seconds: float
     decode: Callable[[], np.ndarray]  # apart from the iteration, which one bad frame must not end
+    original: Stamp | None = None
+
+    @property
+    def stamp(self) -> Stamp:
+        return self.original or Stamp(round(self.seconds * 1e9), round(self.seconds * 1e9))
+
+    def __str__(self) -> str:
+        return f"{self.source}" if self.number is None else f"{self.source}, frame {self.number}"
 
 
 class Clip(NamedTuple):
     sources: list[Path]
-    length: int
+    length: int  # 0 if unknown
     rate: float | None  # None for pictures
     shots: Iterable[Shot]
+    live: bool = False
 
 
 def open_clips(sources: Iterable[Path], topic: str | None = None) -> list[Clip]:
-    """A clip for each video and bag, and one for each run of pictures. Unusable sources are refused now."""
+    """A clip for each recording, and one for each run of pictures. Unusable sources are refused now."""
     clips = []
-    for is_recording, group in itertools.groupby(sources, lambda path: _is_bag(path) or _is_video(path)):
-        if is_recording:
-            clips += [_open_bag(path, topic) if _is_bag(path) else _open_video(path) for path in group]
+    for kind, group in itertools.groupby(sources, _kind_of):
+        if kind == "bag":
+            clips += [_open_bag(path, topic) for path in group]
+        elif kind != "pictures":
+            clips += map(_open_video if kind == "video" else _open_webcam, group)
         else:
             files = find_pictures(group)
             shots = [
@@ -52,12 +64,21 @@ def open_clips(sources: Iterable[Path], topic: str | None = None) -> list[Clip]:
     return clips
 
 
-def _is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
+def shots_from(clip: Clip, first: int) -> Iterator[Shot]:
+    """From the frame with that number on."""
+    shots = itertools.islice(clip.shots, first, None)
+    if (shot := next(shots, None)) is None:
+        raise InputError(f"{clip.sources[0]}: there is no frame {first}")
+    return itertools.chain([shot], shots)
 
 
-def _is_bag(path: Path) -> bool:
-    return (path / "metadata.yaml").exists() if path.is_dir() else path.suffix in BAG_SUFFIXES
+def _kind_of(path: Path) -> str:
+    if str(path).startswith(("/dev/video", "/dev/v4l/")):
+        return "webcam"
+    if path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir():
+        return "video"
+    with blaming(path):
+        return "bag" if is_bag(path) else "pictures"
 
 
 def _open_video(path: Path) -> Clip:
@@ -82,48 +103,33 @@ def _open_video(path: Path) -> Clip:
     return Clip([path], count, rate, shots())
 
 
-def _open_bag(path: Path, topic: str | None) -> Clip:
-    try:
-        from rosbags.highlevel import AnyReader
-        from rosbags.typesys import Stores, get_typestore
-    except ImportError as error:
-        raise InputError(f"{path}: reading bags needs `pip install rosbags`") from error
-    open_reader = partial(AnyReader, [path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
+def _open_webcam(path: Path) -> Clip:
+    with blaming(path):
+        path.open("rb").close()  # OpenCV would not say that it is missing or forbidden
+        if not (camera := cv2.VideoCapture(str(path.resolve()), cv2.CAP_V4L2)).isOpened():
+            raise InputError("not a camera, or one that another program is using")
+    camera.set(cv2.CAP_PROP_BUFFERSIZE, 1)  # a slow reader gets the newest frame
 
-    # A damaged bag raises whatever its storage or its compression does.
-    with blaming(path, Exception), open_reader() as reader:
-        counts = {name: each.msgcount for name, each in reader.topics.items() if each.msgtype in IMAGE_TYPES}
-        chosen = _choose_topic([name for name, count in counts.items() if count], topic)
-        rate = float(np.clip((counts[chosen] - 1) * 1e9 / max(reader.duration, 1), 1, 120))
+    def shots() -> Iterator[Shot]:
+        for _ in range(SETTLING_FRAMES):
+            camera.grab()
+        start, number = time.monotonic(), 0
+        while (frame := camera.read()[1]) is not None:
+            yield Shot(path, number, time.monotonic() - start, frame.view)
+            number += 1
+
+    return Clip([path], 0, camera.get(cv2.CAP_PROP_FPS) or USUAL_RATE, shots(), live=True)
+
+
+def _open_bag(path: Path, topic: str | None) -> Clip:
+    bag = CameraBag(path, topic)
 
     def decode(message: Any, number: int) -> np.ndarray:
         with blaming(f"{path}, frame {number}"):
             return decode_colour(message)
 
-    def shots() -> Iterator[Shot]:
-        with blaming(path, Exception), open_reader() as reader:
-            for number, (connection, recorded, raw) in enumerate(
-                reader.messages(reader.topics[chosen].connections)
-            ):
-                message: Any = reader.deserialize(raw, connection.msgtype)
-                seconds = message.header.stamp.sec + message.header.stamp.nanosec / 1e9
-                yield Shot(path, number, seconds or recorded / 1e9, partial(decode, message, number))
-
-    return Clip([path], counts[chosen], rate, shots())
-
-
-def _choose_topic(topics: list[str], wanted: str | None) -> str:
-    """Unless told: the one camera, raw if it is there in both forms, and not depth or our own drawings."""
-    if wanted:
-        topic = "/" + wanted.lstrip("/")
-        fitting = [each for each in topics if "/" + each.lstrip("/") in (topic, f"{topic}/compressed")]
-    else:
-        fitting = [
-            each
-            for each in topics
-            if "depth" not in each.lower()
-            and not each.removesuffix("/compressed").endswith(("/debug_image", "/mask"))
-        ]
-    if len({each.removesuffix("/compressed") for each in fitting}) == 1:
-        return min(fitting, key=len)
-    raise InputError(f"choose a --topic from {', '.join(sorted(topics))}" if topics else "it has no images")
+    shots = (
+        Shot(path, number, (stamp.taken or stamp.recorded) / 10**9, partial(decode, message, number), stamp)
+        for number, (message, stamp) in enumerate(bag.messages())
+    )
+    return Clip([path], bag.length, float(np.clip((bag.length - 1) / max(bag.seconds, 1e-9), 1, 120)), shots)

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..recognition.detection import Detection
 from ..recognition.images import as_bgr
+from ..recognition.sprites import filtering
 
 FONT = cv2.FONT_HERSHEY_SIMPLEX
-BLACK = (0, 0, 0)
+BLACK, GREEN = (0, 0, 0), (0, 255, 0)
 
 
 def colour_of(name: str) -> tuple[float, float, float]:
@@ -35,6 +36,25 @@ def draw(image: np.ndarray, detections: Sequence[Detection]) -> np.ndarray:
         for ink, stroke in (BLACK, 3), (colour, 2):
             cv2.polylines(canvas, [polygon_of(detection)], True, ink, stroke * thickness, cv2.LINE_AA)
         write(canvas, caption(detection), (x, y), colour, thickness)
+    return canvas
+
+
+def outlined(bgr: np.ndarray, mask: np.ndarray, zoom: float = 1) -> np.ndarray:
+    """A resized copy with the mask's outline, and the rest dimmed."""
+    size = [max(round(zoom * side), 1) for side in mask.shape[::-1]]
+    canvas, solid = (cv2.resize(each, size, interpolation=filtering(zoom)) for each in (bgr, mask))
+    solid = (solid > 127).view(np.uint8)
+    canvas = cv2.copyTo(canvas, solid, cv2.convertScaleAbs(canvas, alpha=0.6))
+    contours = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(canvas, contours, -1, GREEN, 1, cv2.LINE_AA)
+
+
+def preview(bgr: np.ndarray, mask: np.ndarray | None, text: str) -> np.ndarray:
+    """A frame of a lesson, in which the object may not be in sight."""
+    canvas = outlined(
+        bgr, np.zeros(bgr.shape[:2], np.uint8) if mask is None else mask, min(640 / bgr.shape[1], 1)
+    )
+    write(canvas, text, (0, 0), GREEN)
     return canvas
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..errors import InputError, blaming
-from ..recognition.cutout import Cutter, make_view
 from ..recognition.images import check_size
 from ..recognition.sprites import View
+from ..recognition.views import Cutter, make_view
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 FORMATS = "JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP"
@@ -56,9 +56,12 @@ def read_picture(file: Path) -> np.ndarray:
     return pixels if pixels.dtype == np.uint8 else (pixels >> 8 * (pixels.max() > 255)).astype(np.uint8)
 
 
+def read_mask(picture: Path) -> np.ndarray | None:
+    return read_picture(file) if (file := mask_beside(picture)).exists() else None
+
+
 def read_view(file: Path, cut: Cutter | None = None) -> View:
-    image, mask_file = read_picture(file), mask_beside(file)
-    mask = read_picture(mask_file) if mask_file.exists() else None
+    image, mask = read_picture(file), read_mask(file)
     with blaming(file):
         return make_view(image, mask, cut)
 

@@ -1,101 +1,44 @@
-"""From a picture, with a mask or a box or neither, to a view of the object alone."""
+"""Cutting an object out of a picture, from a loose box or one point."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from ..errors import InputError
-from .images import as_bgr
-from .sprites import View, filtering
+from .figure import EXCLUDED, Canvas, Window
 
-MIN_SIDE, MIN_AREA = 12, 60  # pixels; a smaller object has no shape to learn
-MAX_SLENDERNESS = 15  # its length over the root of its area; a pen has 4
-SPECK = 0.01  # of the area of a mask's largest part
-MAX_SIDE = 640  # a larger object is stored at this size, which is ten times what is used
-CUT_SIDE = 140  # the box's longer side while it is cut
+CUT_SIDE = 80  # the box's longer side while it is cut
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
-CORE = 0.33  # half axes of the ellipse that starts as the object, in sides of the box
-MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
 ROUNDS = 3
+CENTRE_ODDS = 1.0, -0.6  # log odds of the object at the middle of the box and of its sides
+USUAL_REACH = 0.8, 0.93  # how far an object goes from the middle towards each side
+MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
+MIN_EDGE_SHARE = 0.1
 
-Cutter = Callable[[np.ndarray], np.ndarray]  # from a BGR picture to a mask
-
-
-def make_view(image: np.ndarray, mask: np.ndarray | None = None, cut: Cutter | None = None) -> View:
-    """The object is given by `mask`, else by transparency, else by `cut`, else it fills the picture."""
-    bgr = as_bgr(image)
-    if mask is None and image.shape[2:] == (4,) and image[..., 3].min() < 128:
-        mask = image[..., 3]
-        bgr = cv2.bitwise_and(bgr, bgr, mask=mask)  # whatever lies under transparency was never seen
-    mask = (cut or cut_out)(bgr) if mask is None else _as_mask(mask, bgr.shape[:2])
-
-    x, y, width, height = cv2.boundingRect(mask)
-    if max(width, height) < MIN_SIDE or np.count_nonzero(mask) < MIN_AREA:
-        raise InputError(f"the object is too small to learn ({width}x{height} pixels): show it closer")
-    if max(width, height) > MAX_SLENDERNESS * np.count_nonzero(mask) ** 0.5:
-        raise InputError(f"the mask is too thin or scattered to learn, for its {width}x{height} pixels")
-    reach = max(width, height, 200)
-    window = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
-    if max(bgr.shape) > 2 * MAX_SIDE:
-        bgr, mask = bgr[window], mask[window]
-    if (zoom := MAX_SIDE / reach) < 1:
-        bgr, mask = (cv2.resize(each, None, None, zoom, zoom, cv2.INTER_AREA) for each in (bgr, mask))
-    return View(np.ascontiguousarray(bgr), _as_mask(mask, bgr.shape[:2]))
-
-
-def _as_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    mask = np.asarray(mask)
-    if mask.shape[:2] != shape or mask.ndim > 3:
-        raise InputError(f"the mask has shape {mask.shape[:2]}, but its picture has {shape}")
-    if mask.ndim == 3:  # drawn in colour, perhaps on a transparent layer
-        mask = mask[..., :3].max(axis=2) * (mask[..., 3] > 0 if mask.shape[2] == 4 else True)
-    solid = mask > mask.max() / 2
-    if not solid.any():
-        raise InputError("the mask is empty: the object must be white in it")
-    if solid[[0, -1]].all() and solid[:, [0, -1]].all() and solid.mean() < 0.99:
-        raise InputError(
-            "the mask is white all round its border: the object must be white, and the rest black"
-        )
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(solid.view(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    return np.append(False, areas >= SPECK * areas.max()).astype(np.uint8)[parts] * np.uint8(255)
+SEARCH_SIDE = 72  # of each window round a point
+REACHES = 2.0 ** -np.arange(0.5, 5)  # of those windows, in the picture's longer sides
+SEED_BARRIER = 25.0  # a summed change of colour within which pixels start as the object
+SIZE_CREDIT = 0.04  # objectness for each doubling of area: a click on a label means the bottle
+LOOSENESS = 0.1  # of the box that is drawn round what the point finds, on each side
 
 
 def cut_out(
     bgr: np.ndarray, box: Sequence[float] | None = None, point: Sequence[float] | None = None
 ) -> np.ndarray:
-    """The mask of the object in the middle of a loose box, by GrabCut."""
+    """The mask of the object at `point`, or else in the middle of a loose box or of the picture."""
     size = np.array(bgr.shape[1::-1])
+    if point is not None:
+        return _cut_at(bgr, point_in(point, size))
     low, high = corners_of(box, size)
-    margin = np.round(CONTEXT * (high - low)).astype(int)
-    (left, top), (right, bottom) = np.maximum(low - margin, 0), np.minimum(high + margin, size)
-    zoom = CUT_SIDE / (high - low).max()
-    small_size = [max(round(side * zoom), 8) for side in (right - left, bottom - top)]
-    small = cv2.resize(bgr[top:bottom, left:right], small_size, interpolation=filtering(zoom))
-
+    margin = CONTEXT * (high - low)
+    window = Window(bgr, low - margin, high + margin, CUT_SIDE / (high - low).max())
     # Where the box reaches the picture's border, a strip of it stands for the background.
-    low = np.maximum((low - (left, top)) * zoom, 2).astype(int)
-    high = np.minimum((high - (left, top)) * zoom, np.subtract(small_size, 2)).astype(int)
-    labels = np.full(small.shape[:2], cv2.GC_BGD, np.uint8)
-    labels[low[1] : high[1], low[0] : high[0]] = cv2.GC_PR_BGD
-    centre, axes = ((low + high) // 2).tolist(), np.maximum(CORE * (high - low), 2).astype(int).tolist()
-    cv2.ellipse(labels, centre, axes, 0, 0, 360, (cv2.GC_PR_FGD,), cv2.FILLED)
-    cv2.setRNGSeed(0)
-    cv2.grabCut(
-        small, labels, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), ROUNDS, cv2.GC_INIT_WITH_MASK
-    )
-
-    count, parts, stats, _ = cv2.connectedComponentsWithStats(labels & 1)
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    if count == 1 or areas.max() < MIN_SHARE * np.prod(high - low):
+    low, high = np.clip(window.to_canvas(np.array([low, high])), 2, np.subtract(window.canvas.shape[::-1], 2))
+    figure = _figure_in(window.canvas, low, high)
+    if figure.sum() < MIN_SHARE * np.prod(high - low) or window.canvas.edge_share(figure) < MIN_EDGE_SHARE:
         raise InputError("no object stands out from its background: give a box closely round it, or a mask")
-    largest = cv2.resize(
-        (parts == 1 + areas.argmax()) * np.uint8(255), (int(right - left), int(bottom - top))
-    )
-    mask = np.zeros(bgr.shape[:2], np.uint8)
-    mask[top:bottom, left:right] = (largest > 127) * np.uint8(255)
-    return mask
+    return window.to_picture(figure)
 
 
 def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -107,3 +50,73 @@ def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarra
         where = ",".join(f"{number:g}" for number in numbers)
         raise InputError(f"the box {where} covers next to nothing of the {size[0]}x{size[1]} picture")
     return low, high
+
+
+def point_in(point: Sequence[float], size: np.ndarray) -> np.ndarray:
+    numbers = np.array(point, float)
+    if numbers.shape != (2,) or not ((numbers >= 0) & (numbers < size)).all():
+        raise InputError(f"the point {numbers.tolist()} is not in the {size[0]}x{size[1]} picture")
+    return numbers
+
+
+def _figure_in(canvas: Canvas, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    offsets = (canvas.places - (low + high) / 2) / np.maximum((high - low) / 2, 1)
+    inside, away = abs(offsets).max(axis=2) < 1, (offsets**2).sum(axis=2)
+    prior, focus = CENTRE_ODDS[0] + (CENTRE_ODDS[1] - CENTRE_ODDS[0]) * away, inside * np.exp(-away)
+
+    def merit(mask: np.ndarray) -> float:
+        reach = np.append(offsets[mask].max(axis=0), -offsets[mask].min(axis=0))
+        short, over = np.maximum(USUAL_REACH[0] - reach, 0), np.maximum(reach - USUAL_REACH[1], 0)
+        return canvas.objectness(mask) - short.mean() - over.sum()
+
+    # It starts as what lies in the middle, behind edges as seen from outside.
+    barriers = canvas.barriers(~inside)
+    figure = np.minimum(barriers / (np.percentile(barriers[inside], 70) + 1), 1) * focus**3
+    for _ in range(ROUNDS):
+        ground = np.where(inside, (1 - figure) * np.minimum(away, 1), 1)
+        evidence = np.where(inside, canvas.colour_odds(figure * focus, ground) + prior, EXCLUDED)
+        figure = max(canvas.cuts(evidence, focus), key=merit, default=np.zeros_like(inside))
+    return figure
+
+
+def _cut_at(bgr: np.ndarray, point: np.ndarray) -> np.ndarray:
+    """The object's size is unknown, so windows of every size put regions forward."""
+    best = max(_regions_at(bgr, point), key=lambda region: region[0], default=None)
+    if best is None:
+        raise InputError("no object stands out at that point: give a box round it, or a mask")
+    mask = best[1].to_picture(best[2])
+    if not REFINE:
+        return mask
+    corner, sides = np.reshape(cv2.boundingRect(mask), (2, 2))
+    return cut_out(bgr, [*(corner - LOOSENESS * sides), *(sides * (1 + 2 * LOOSENESS))])
+
+
+REFINE = 1
+BARRIER_ODDS = 1.0
+PR = 2
+
+
+def _regions_at(bgr: np.ndarray, point: np.ndarray) -> Iterator[tuple[float, Window, np.ndarray]]:
+    for reach in np.maximum(REACHES * max(bgr.shape), 8):
+        window = Window(bgr, point - reach, point + reach, zoom := SEARCH_SIDE / (2 * reach))
+        canvas = window.canvas
+        distances = np.linalg.norm(canvas.places - window.to_canvas(point), axis=2)
+        seeds, border = distances <= distances.min() + 1, np.ones(canvas.shape, bool)
+        border[1:-1, 1:-1] = False
+        from_point, from_border = canvas.barriers(seeds), canvas.barriers(border)
+        nearer = (from_border - from_point) / (from_border + from_point + SEED_BARRIER)
+        figure = np.exp(-from_point / SEED_BARRIER - (4 * distances / SEARCH_SIDE) ** 2)
+        for _ in range(PR):
+            evidence = canvas.colour_odds(figure, (1 - figure) * (1 - nearer)) + BARRIER_ODDS * nearer
+            enclosed = [
+                cut for cut in canvas.cuts(evidence, seeds) if not cut[border].any() and cut.sum() > 100
+            ]
+            if not enclosed:
+                break
+            figure = max(enclosed, key=lambda cut: canvas.objectness(cut) + SIZE_CREDIT * np.log2(cut.sum()))
+            if canvas.edge_share(figure) >= MIN_EDGE_SHARE:
+                yield (
+                    canvas.objectness(figure) + SIZE_CREDIT * np.log2(figure.sum() / zoom**2),
+                    window,
+                    figure,
+                )

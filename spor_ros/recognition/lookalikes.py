@@ -9,6 +9,7 @@ from .acceptance import Match, accept
 from .frame import Frame
 from .jit import f32
 from .model import Model
+from .points import level_0
 from .search import MAX_EFFORT, search
 
 SIDE, OVERSAMPLING = 12, 3  # of a thumbnail
@@ -49,8 +50,7 @@ def _discount(match: Match, frame: Frame) -> float:
 
 def _thumbnail(frame: Frame, box: np.ndarray) -> np.ndarray:
     """Without its mean colour, and of unit length, so that exposure does not count."""
-    width, height = frame.pyramid.levels[0, 1:3].astype(int)
-    colours = frame.pyramid.colours[: width * height].view(np.uint8).reshape(height, width, 4)
+    colours = level_0(frame.pyramid, frame.pyramid.colours)[..., None].view(np.uint8)
     sides, samples = CONTEXT * (box[2:] - box[:2]), SIDE * OVERSAMPLING
     to_frame = np.column_stack([np.diag(sides / samples), (box[:2] + box[2:] - sides) / 2])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

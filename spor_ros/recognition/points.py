@@ -11,6 +11,7 @@ and its area is 1. Pixel (0, 0) spans 0 to 1.
 import numpy as np
 
 from .jit import HALF, ONE, ZERO, f32, inline, kernel
+from .pyramid import Pyramid
 
 # Place and unit normal in the level's pixels, then the level's own row of `Pyramid.levels`.
 X, Y, NX, NY, START, WIDTH, HEIGHT, ZOOM = range(8)
@@ -22,6 +23,12 @@ def along_normal(*depths: float) -> np.ndarray:
 
 
 HERE = along_normal(0)
+
+
+def level_0(pyramid: Pyramid, layer: np.ndarray) -> np.ndarray:
+    """The finest level of one of the pyramid's flat layers, as a picture."""
+    width, height = pyramid.levels[0, 1:3].astype(int)
+    return layer[: width * height].reshape(height, width)
 
 
 @inline

@@ -30,7 +30,21 @@ class Candidates(NamedTuple):
     cues: np.ndarray  # (cues, candidates)
 
 
+class Stages(NamedTuple):
+    """What each stage of a search passed on."""
+
+    likelihood: np.ndarray
+    regions: np.ndarray
+    proposals: tuple[np.ndarray, np.ndarray]  # views and poses
+    shortlisted: Candidates
+    finalists: Candidates
+
+
 def search(model: Model, frame: Frame, effort: float = 1.0) -> Candidates:
+    return run_stages(model, frame, effort).finalists
+
+
+def run_stages(model: Model, frame: Frame, effort: float) -> Stages:
     """`effort` scales the budgets."""
     # Search area: the object's colours, against those of this frame.
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
@@ -42,9 +56,10 @@ def search(model: Model, frame: Frame, effort: float = 1.0) -> Candidates:
     scores = correlate(frame.pyramid, likelihood, model.templates, views, poses, odds)
     best = shortlist(views, poses, scores, round(SHORTLIST * effort))
     # Pose: a rough affine fit to the outline for many, and a fine one for those with the best evidence.
-    views, poses, odds, cues = _fit(model, frame, likelihood, views[best], poses[best], odds[best], ROUGH)
-    best = shortlist(views, poses, USUAL_WEIGHTS @ cues, round(FINALISTS * effort))
-    return _fit(model, frame, likelihood, views[best], poses[best], odds[best], FINE)
+    rough = _fit(model, frame, likelihood, views[best], poses[best], odds[best], ROUGH)
+    best = shortlist(rough.views, rough.poses, USUAL_WEIGHTS @ rough.cues, round(FINALISTS * effort))
+    fine = _fit(model, frame, likelihood, rough.views[best], rough.poses[best], rough.odds[best], FINE)
+    return Stages(likelihood, regions, (views, poses), rough, fine)
 
 
 def follow(

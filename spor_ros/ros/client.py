@@ -1,12 +1,14 @@
-"""Asking a running detector whether an object is in sight."""
+"""Asking a running detector whether an object is in sight, and a running trainer to learn one."""
 
 import os
 import time
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticStatus
 from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import GetState
 from rclpy.context import Context
@@ -16,12 +18,15 @@ from rclpy.signals import SignalHandlerOptions
 from vision_msgs.msg import Detection2D, Detection2DArray, LabelInfo
 
 from ..config import canonical
+from ..errors import InputError
 from .clocks import SAME_CLOCK, seconds_of
-from .qos import LATCHED, RESULTS
+from .qos import LATCHED, REQUESTS, RESULTS
+from .requests import EVERYWHERE, teach_request
 
 DISCOVERY = 4.0  # seconds that DDS may need to introduce a new client
 NEWS = 1.0  # seconds in which a detector learns of a new object, or answers a question
 ATTEMPTS = 3  # DDS may lose the reply to a client that the server has not met yet
+TEACHING = 300.0  # seconds for a trainer to fit, behind other requests and on a slow machine
 IN_FLIGHT = 2  # frames that a detector may hold: one in work and one waiting
 
 
@@ -100,6 +105,45 @@ class Client:
         if not self._detector_is_active(0):
             return Answer(Outcome.NO_DETECTOR)
         return Answer(Outcome.ABSENT if watch.fresh_frames else Outcome.NO_CAMERA)
+
+    def teach(
+        self,
+        name: str,
+        box: Sequence[float] | None = None,
+        point: Sequence[float] | None = None,
+        kind: str | None = None,
+        seconds: float = 0,
+    ) -> str:
+        """Teach from the camera, following the object for `seconds` at most. Returns the trainer's report."""
+        request_id = uuid.uuid4().hex
+        answers: list[DiagnosticStatus] = []
+
+        def note(status: DiagnosticStatus) -> None:
+            if any(each.value == request_id for each in status.values):
+                answers.append(status)
+
+        subscription = self._node.create_subscription(DiagnosticStatus, "training_status", note, LATCHED)
+        publisher = self._node.create_publisher(Detection2D, "teach", REQUESTS)
+        try:
+
+            def trainer_runs() -> bool:
+                return bool(self._node.count_publishers(subscription.topic_name))
+
+            if not self._wait(
+                lambda: trainer_runs() and publisher.get_subscription_count() > 0, 2 * DISCOVERY
+            ):
+                raise InputError(f"no trainer runs in {self._node.get_namespace()}")
+            place = (*point, 0, 0) if point else box or EVERYWHERE
+            publisher.publish(teach_request(name, place, request_id, kind=kind, seconds=seconds))
+            self._wait(lambda: bool(answers) or not trainer_runs(), seconds + TEACHING)
+        finally:
+            self._node.destroy_publisher(publisher)
+            self._node.destroy_subscription(subscription)
+        if not answers:
+            raise InputError("the trainer did not answer; `spor list` on its machine shows what it learnt")
+        if answers[0].level != DiagnosticStatus.OK:
+            raise InputError(answers[0].message)
+        return answers[0].message
 
     def _detector_is_active(self, patience: float) -> bool:
         def detectors() -> list[str]:

@@ -15,7 +15,7 @@ SAME_CLOCK = 10.0  # seconds; a stamp further from now is by another clock, such
 
 
 def seconds_of(stamp: Time) -> float:
-    return stamp.sec + stamp.nanosec / 1e9
+    return (stamp.sec * 10**9 + stamp.nanosec) / 10**9
 
 
 def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Timer:

@@ -8,6 +8,7 @@ from functools import partial
 from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
+from ..config import READY
 from ..detector import Detector
 from ..recognition.warm_up import warm_up
 from ..tracker import Tracker
@@ -57,6 +58,7 @@ class DetectorNode(LifecycleNode):
         self._follow_timer = steady_timer(self, FOLLOW_PERIOD, self._worker.camera.follow)
         self._worker.start()
         self._watcher.start()
+        log.info("%s on %s", READY, self._worker.camera.image.source.topic)
         return SUCCESS
 
     def on_deactivate(self, _state: LifecycleState | None = None) -> TransitionCallbackReturn:

@@ -20,7 +20,7 @@ AXIS_COLOURS = [ColorRGBA(r=r, g=g, b=b, a=1.0) for r, g, b in np.eye(3).repeat(
 
 
 def markers(sighting: Sighting, namespace: str) -> MarkerArray:
-    """An outline, a label and axes for each object, in place of the last frame's."""
+    """An outline, a label and axes, or a curvilinear axis, for each object, in place of the last frame's."""
     camera = sighting.camera or Pinhole.typical(*sighting.bgr.shape[1::-1])
     drawn = [Marker(header=sighting.header, action=Marker.DELETEALL)]
     for detection, location in sighting.found:
@@ -34,14 +34,14 @@ def markers(sighting: Sighting, namespace: str) -> MarkerArray:
 
 def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, Marker]:
     rays = camera.rays(detection.outline)
-    outline = np.column_stack([rays, np.ones(len(rays))]) * distance
+    outline = _at(distance, rays)
     centre, sides = central_ray(rays) * distance, detection.bound(rays)[1]
     above = np.array([centre[0], outline[:, 1].min() - TEXT_HEIGHT * distance, distance])
     axes = np.kron(np.eye(3), [[0], [1]]) * math.sqrt(sides.prod()) * distance / 2
 
     red, green, blue = colour_of(detection.name)
     colour, line = ColorRGBA(r=red, g=green, b=blue, a=1.0), vector(np.array([LINE_WIDTH * distance, 0, 0]))
-    return {
+    parts = {
         "outline": Marker(
             type=Marker.LINE_STRIP, scale=line, color=colour, points=[*map(point, [*outline, outline[0]])]
         ),
@@ -52,6 +52,11 @@ def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, 
             color=colour,
             text=caption(detection),
         ),
+    }
+    if detection.centreline is not None:
+        along = [*map(point, _at(distance, camera.rays(detection.centreline)))]
+        return parts | {"axis": Marker(type=Marker.LINE_STRIP, scale=line, color=colour, points=along)}
+    return parts | {
         "axes": Marker(
             type=Marker.LINE_LIST,
             pose=pose(centre, detection.angle),
@@ -59,5 +64,9 @@ def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, 
             color=colour,
             points=[*map(point, axes)],
             colors=AXIS_COLOURS,
-        ),
+        )
     }
+
+
+def _at(distance: float, rays: np.ndarray) -> np.ndarray:
+    return np.column_stack([rays, np.ones(len(rays))]) * distance

@@ -1,17 +1,17 @@
-"""Detections as standard messages. docs/nodes.md gives the conventions."""
+"""Detections and pictures as standard messages."""
 
-import math
+from types import SimpleNamespace
 
 import cv2
+import geometry_msgs.msg
 import numpy as np
-from geometry_msgs.msg import Point, Pose, Quaternion, Transform, TransformStamped, Vector3
+import vision_msgs.msg
+from geometry_msgs.msg import Point, Pose, Transform, TransformStamped, Vector3
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import (
-    BoundingBox2D,
     BoundingBox3D,
-    Detection2D,
     Detection2DArray,
     Detection3D,
     Detection3DArray,
@@ -20,23 +20,20 @@ from vision_msgs.msg import (
 
 from ..library.taught_object import slug
 from ..locating import Location
+from ..media import detection_messages
 from ..recognition.detection import Detection
 from .sighting import Sighting
 
-UNKNOWN = 1e6  # a variance
-ANGLE_VARIANCE = math.radians(5) ** 2
 JPEG_QUALITY = 80
+_TYPES = SimpleNamespace(**vars(geometry_msgs.msg) | vars(vision_msgs.msg))
 
 
 def detections_2d(sighting: Sighting, oriented: bool) -> Detection2DArray:
     detections = [
-        Detection2D(
-            header=sighting.header,
-            results=[_hypothesis(detection, location)],
-            bbox=_box(detection, oriented),
-            id=str(detection.track_id),
+        detection_messages.detection_2d(
+            _TYPES, sighting.header, found, _hypothesis(found, location), oriented
         )
-        for detection, location in sighting.found
+        for found, location in sighting.found
     ]
     return Detection2DArray(header=sighting.header, detections=detections)
 
@@ -59,7 +56,10 @@ def transforms(sighting: Sighting, namespace: str) -> TFMessage:
         TransformStamped(
             header=sighting.header,
             child_frame_id=f"{namespace}/{slug(detection.name)}_{detection.track_id}".lstrip("/"),
-            transform=Transform(translation=vector(location.centre), rotation=_turn(detection.angle)),
+            transform=Transform(
+                translation=vector(location.centre),
+                rotation=pose(location.centre, detection.angle).orientation,
+            ),
         )
         for detection, location in sighting.located
     ]
@@ -92,28 +92,9 @@ def vector(xyz: np.ndarray) -> Vector3:
 
 
 def pose(position: np.ndarray, angle: float) -> Pose:
-    return Pose(position=point(position), orientation=_turn(angle))
-
-
-def _turn(angle: float) -> Quaternion:
-    """z points away from the viewer, so counter-clockwise as displayed is negative about it."""
-    return Quaternion(z=-math.sin(angle / 2), w=math.cos(angle / 2))
-
-
-def _box(detection: Detection, oriented: bool) -> BoundingBox2D:
-    box = BoundingBox2D()
-    sides = detection.oriented_box if oriented else (*detection.centre, *detection.box[2:])
-    box.center.position.x, box.center.position.y, box.size_x, box.size_y = sides
-    box.center.theta = detection.axis if oriented else 0.0
-    return box
+    return detection_messages.pose(_TYPES, position, angle)
 
 
 def _hypothesis(detection: Detection, location: Location | None) -> ObjectHypothesisWithPose:
-    result = ObjectHypothesisWithPose()
-    result.hypothesis.class_id, result.hypothesis.score = detection.name, detection.score
-    result.pose.pose = pose(location.centre if location else np.zeros(3), detection.angle)
-    covariance = np.diag([UNKNOWN] * 5 + [ANGLE_VARIANCE])
-    if location:
-        covariance[:3, :3] = location.covariance
-    result.pose.covariance = covariance.ravel()
-    return result
+    place = (location.centre, location.covariance) if location else ()
+    return detection_messages.hypothesis(_TYPES, detection, *place)

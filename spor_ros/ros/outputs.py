@@ -66,8 +66,7 @@ class Outputs:
         self._vision_info.publish(info)
 
     def _mask_of(self, sighting: Sighting) -> Image:
-        for detection in sighting.detections:  # one may be seen a moment before it is announced
-            self._class_ids[detection.name]
-        return messages.image(
-            sighting.header, label_image(sighting.bgr.shape, sighting.detections, dict(self._class_ids))
-        )
+        # An object may be seen a moment before it is announced.
+        seen = {detection.name: self._class_ids[detection.name] for detection in sighting.detections}
+        labels = label_image(sighting.bgr.shape, sighting.detections, dict(self._class_ids) | seen)
+        return messages.image(sighting.header, labels)

@@ -82,10 +82,11 @@ DETECTOR = SHARED | {
     "autostart": Setting(True, SWITCH, "Configure and activate without a lifecycle manager.", live=False),
 }
 TRAINER = SHARED | {
-    "name": Setting("", TEXT, "The object that `train` teaches."),
+    "name": Setting("", TEXT, "The object that `train` and `click` teach."),
     "box": Setting("", BOX, "A loose box round it, as x,y,w,h in pixels; if empty, the whole picture."),
-    "source": Setting("", TEXT, "A picture or a folder to teach from; if empty, the camera."),
-    "kind": Setting(RIGID, _one_of(*KINDS), "The kind of object."),
+    "source": Setting("", TEXT, "A picture, folder, video or bag to teach from; if empty, the camera."),
+    "kind": Setting(RIGID, _one_of(*KINDS), "curvilinear is for cables and pens."),
+    "seconds": Setting(0.0, _number(0, 600), "How long to follow it for more views; 0 for one frame."),
 }
 OWN_THRESHOLD_PREFIX = "min_scores."
 OWN_THRESHOLD = Setting(

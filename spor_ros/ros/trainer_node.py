@@ -2,27 +2,34 @@
 
 import itertools
 import logging
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import Point
 from rclpy.node import Node
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 from std_srvs.srv import Trigger
-from vision_msgs.msg import BoundingBox2D, Detection2D
+from vision_msgs.msg import Detection2D
 
 from ..errors import InputError
-from ..library import Library, TaughtObject
-from ..library.taught_object import check_name
+from ..library import Library
 from ..locating import measure_width
-from ..media.pictures import find_pictures, read_view
-from ..recognition.cutout import cut_out, make_view
+from ..media.clips import open_clips
+from ..media.drawing import preview
 from ..recognition.warm_up import warm_up
+from ..teaching.lesson import Lesson
+from ..teaching.review import Review
+from . import messages
 from .clocks import ration_sim_clock
 from .health import key_values
 from .logs import log_through
 from .parameters import TRAINER, Parameters
 from .qos import LATCHED, REQUESTS
+from .requests import Request, name_in
 from .snapshot import Photographer
 
 log = logging.getLogger(__name__)
@@ -39,7 +46,9 @@ class TrainerNode(Node):
         self._request_numbers = itertools.count(1)
         warm_up()  # before requests are invited, as they name a place in the very next frame
         self._status = self.create_publisher(DiagnosticStatus, "training_status", LATCHED)
+        self._preview = self.create_publisher(Image, "preview", LATCHED)
         self.create_subscription(Detection2D, "teach", self._on_teach, REQUESTS)
+        self.create_subscription(Point, "click", self._on_click, REQUESTS)
         self.create_service(Trigger, "train", self._on_train)
         log.info("Ready to teach into %s", self._library.folder)
 
@@ -47,46 +56,55 @@ class TrainerNode(Node):
         self._photographer.close()
         super().destroy_node()
 
-    def _on_teach(self, request: Detection2D) -> None:
-        name = request.results[0].hypothesis.class_id if request.results else ""
-        self._answer(name, request.id, lambda: self._from_camera(name, _upright(request.bbox)))
+    def _on_teach(self, message: Detection2D) -> None:
+        self._answer(name_in(message), message.id, lambda: self._usual().updated_by(message))
+
+    def _on_click(self, click: Point) -> None:
+        self._answer(self._settings["name"], "", lambda: self._usual()._replace(point=[click.x, click.y]))
 
     def _on_train(self, _request: Trigger.Request, _response: Trigger.Response) -> Trigger.Response:
-        name, box, source = (self._settings[key] for key in ("name", "box", "source"))
-        status = self._answer(
-            name, "", lambda: self._from_files(name, box, source) if source else self._from_camera(name, box)
-        )
+        place = {key: self._settings[key] for key in ("box", "source")}
+        status = self._answer(self._settings["name"], "", lambda: self._usual()._replace(**place))
         return Trigger.Response(success=status.level == DiagnosticStatus.OK, message=status.message)
 
-    def _answer(self, name: str, request_id: str, teach: Callable[[], TaughtObject]) -> DiagnosticStatus:
+    def _usual(self) -> Request:
+        return Request(kind=self._settings["kind"], seconds=self._settings["seconds"])
+
+    def _answer(self, name: str, request_id: str, read: Callable[[], Request]) -> DiagnosticStatus:
         status = DiagnosticStatus(
             name=name, values=key_values(request=request_id or next(self._request_numbers))
         )
         try:
-            check_name(name)
-            status.message = f"Taught: {teach().summary()}"
-            log.info("%s", status.message)
+            review = self._teach(name, read())
+            self._show(review.sheet)
+            status.message = "\n".join([f"Taught: {review.lines[0]}", *review.lines[1:], *review.warnings])
+            log.log(logging.WARNING if review.warnings else logging.INFO, "%s", status.message)
         except Exception as error:  # no request may stop the node
             status.level, status.message = DiagnosticStatus.ERROR, f"Cannot teach {name!r:.60}: {error}"
             log.error("%s", status.message, exc_info=not isinstance(error, InputError))
         self._status.publish(status)
         return status
 
-    def _from_camera(self, name: str, box: Sequence[float] | None) -> TaughtObject:
-        bgr, camera, depth = self._photographer.take(self._settings["depth_scale"])
-        mask = cut_out(bgr, box)
-        width = measure_width(mask, camera, depth) if camera and depth else None
-        return self._library.add_views(name, [make_view(bgr, mask)], width)
+    def _teach(self, name: str, request: Request) -> Review:
+        # The usual kind is no reason to refuse more views of a cable.
+        kind = None if request.kind == TRAINER["kind"].default else request.kind
+        lesson = Lesson(self._library, name, kind, request.box, request.point)
+        if request.source:
+            (clip,) = open_clips([Path(request.source).expanduser()])
+            lesson.add_clip(clip, seconds=request.seconds or None)
+            return lesson.finish()
 
-    def _from_files(self, name: str, box: Sequence[float] | None, source: str) -> TaughtObject:
-        pictures = find_pictures([Path(source).expanduser()])
-        return self._library.add_views(
-            name, (read_view(picture, lambda bgr: cut_out(bgr, box)) for picture in pictures)
-        )
+        with closing(self._photographer.film(self._settings["depth_scale"])) as film:
+            _, bgr, camera, depth = next(film)
+            lesson.add_view(bgr, mask := lesson.cut(bgr))
+            if request.seconds:
+                frames = ((shot.seconds, shot.bgr) for shot in film)
+                lesson.follow(bgr, mask, frames, request.seconds, live=True, watcher=self._show_progress)
+        return lesson.finish(measure_width(mask, camera, depth) if camera and depth else None)
 
+    def _show_progress(self, bgr: np.ndarray, mask: np.ndarray | None, standing: str) -> None:
+        if self._preview.get_subscription_count():
+            self._show(preview(bgr, mask, standing))
 
-def _upright(box: BoundingBox2D) -> list[float]:
-    """x, y, width and height of the upright box round a box that may be turned."""
-    cosine, sine = abs(math.cos(box.center.theta)), abs(math.sin(box.center.theta))
-    width, height = cosine * box.size_x + sine * box.size_y, sine * box.size_x + cosine * box.size_y
-    return [box.center.position.x - width / 2, box.center.position.y - height / 2, width, height]
+    def _show(self, bgr: np.ndarray) -> None:
+        self._preview.publish(messages.image(Header(stamp=self.get_clock().now().to_msg()), bgr))

@@ -9,10 +9,11 @@ from rcl_interfaces.srv import DescribeParameters
 from rosgraph_msgs.msg import Clock
 from vision_msgs.msg import Detection2D
 
-from demo.rig import installed, repeating, teach_request
+from demo.rig import installed, repeating
 from demo.scene import DUCK, MUG, photograph
 from spor_ros.ros.client import Client, Outcome
 from spor_ros.ros.parameters import DETECTOR, TRAINER
+from spor_ros.ros.requests import teach_request
 
 from .robot import SHOT, busy_share, names
 

@@ -8,10 +8,10 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D
 
-from demo.rig import teach_request
 from demo.scene import MUG, portrait
 from spor_ros import Detector, Library
 from spor_ros.ros.qos import LATCHED
+from spor_ros.ros.requests import teach_request
 
 from .robot import SHOT, box_of, calibration, names
 from .test_depth import raw_depth

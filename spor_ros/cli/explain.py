@@ -1,0 +1,49 @@
+"""spor explain"""
+
+from pathlib import Path
+
+import click
+
+from ..errors import InputError
+from . import options
+
+TILE_WIDTH = 520
+
+
+@click.command()
+@click.argument("source", metavar="PICTURE", type=click.Path(path_type=Path))
+@click.argument("name")
+@options.box("A loose box round where the object really is, for a surer answer.")
+@options.frame
+@options.topic
+@options.min_size
+@options.sheet
+@options.models
+def explain(
+    source: Path,
+    name: str,
+    box: list[float] | None,
+    frame: int,
+    topic: str | None,
+    min_size: int,
+    sheet: Path | None,
+    models: Path | None,
+) -> None:
+    """Say which stage lost the object NAME in a picture, or a video's or bag's frame, and draw each."""
+    from .. import Detector, Library, explaining
+    from ..cache import sheet_file
+    from ..library.taught_object import slug
+    from ..media.clips import open_clips, shots_from
+    from ..media.sheets import make_sheet, save_sheet
+    from ..resources import use_threads
+
+    use_threads(1)
+    name, (clip,) = Library(models).require(name).name, open_clips([source], topic)
+    if len(clip.sources) > 1 and not frame:
+        raise InputError(f"{source} holds {clip.length} pictures: name one")
+    image = next(shots_from(clip, frame)).decode()
+    verdict, tiles = explaining.explain(Detector(models, min_size=min_size), image, name, box)
+    click.echo(verdict)
+    size = TILE_WIDTH, round(TILE_WIDTH * min(max(image.shape[0] / image.shape[1], 0.3), 1.5))
+    file = save_sheet(sheet or sheet_file(f"{slug(name)}.explained"), make_sheet(tiles, size, columns=3))
+    click.echo(f"See the stages in {file}")

@@ -1,0 +1,89 @@
+"""spor list, show, rename, remove and restore"""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import InputError
+from . import options
+
+if TYPE_CHECKING:
+    from ..library import Library
+
+log = logging.getLogger(__name__)
+
+
+def _library(models: Path | None) -> "Library":
+    from ..library import Library
+
+    return Library(models)
+
+
+@click.command("list")
+@options.models
+def list_objects(models: Path | None) -> None:
+    """List the taught objects."""
+    from ..library import TaughtObject
+
+    library, rows = _library(models), []
+    for folder in library.object_folders():
+        try:
+            each = TaughtObject.read(folder)
+            settings = ("" if value is None else f"{value:g}" for value in (each.min_score, each.width))
+            rows.append((each.name, each.kind, str(len(each.pictures)), *settings))
+        except InputError as error:
+            log.warning("Skipping an object: %s", error)
+    if not rows:
+        log.warning("No objects are taught in %s. See `spor train --help`.", library.folder)
+        return
+    row = f"{{:{max(len('object'), *(len(row[0]) for row in rows))}}}  {{:11}} {{:>5}} {{:>9}} {{:>7}}".format
+    for cells in [("object", "kind", "views", "min_score", "width m"), *sorted(rows)]:
+        click.echo(row(*cells).rstrip())
+    if count := len(library.background.pictures):
+        click.echo(f"and {count} background pictures")
+
+
+@click.command()
+@click.argument("name")
+@options.sheet
+@options.models
+def show(name: str, sheet: Path | None, models: Path | None) -> None:
+    """Draw the views of NAME on a contact sheet, and say what is wrong with them."""
+    from ..resources import use_threads
+    from ..teaching.review import review
+
+    use_threads(1)
+    library = _library(models)
+    taught = library.require(name)
+    options.tell(
+        review(library, taught, sheet, [f"Views: {' '.join(each.stem for each in taught.pictures)}"])
+    )
+
+
+@click.command()
+@click.argument("name")
+@click.argument("new_name")
+@options.models
+def rename(name: str, new_name: str, models: Path | None) -> None:
+    """Give an object another name."""
+    click.echo(_library(models).rename(name, new_name).summary())
+
+
+@click.command()
+@click.argument("name")
+@click.option("--view", metavar="NUMBER", help="Only this view, as `spor show` labels it.")
+@options.models
+def remove(name: str, view: str | None, models: Path | None) -> None:
+    """Remove an object or one of its views. `spor restore` undoes it."""
+    _library(models).remove(name, view)
+    click.echo(f"Removed {'' if view is None else f'view {view} of '}{name!r}. `spor restore` undoes it.")
+
+
+@click.command()
+@click.argument("name", required=False)
+@options.models
+def restore(name: str | None, models: Path | None) -> None:
+    """Undo the last removal, or the last one of NAME or its views."""
+    click.echo(_library(models).restore(name).summary())

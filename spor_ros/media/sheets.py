@@ -1,0 +1,65 @@
+"""Several captioned pictures as one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from ..errors import InputError, blaming
+from ..recognition.sprites import filtering
+from .drawing import write
+
+GAP, CAPTION = 4, 20  # pixels
+PLAIN, ALARM = (235, 235, 235), (90, 170, 255)
+MARK = "Software", "spor_ros"  # tells our sheets from the user's pictures
+
+
+class Tile(NamedTuple):
+    bgr: np.ndarray
+    caption: str
+    alarming: bool = False
+
+
+def window_round(box: Sequence[float], margin: float = 0.25) -> tuple[slice, slice]:
+    """A square round x, y, width and height, as far as the picture goes."""
+    x, y, width, height = box
+    reach = (0.5 + margin) * max(width, height)
+    rows, columns = (
+        slice(max(round(mid - reach), 0), round(mid + reach)) for mid in (y + height / 2, x + width / 2)
+    )
+    return rows, columns
+
+
+def make_sheet(tiles: Sequence[Tile], size: tuple[int, int], columns: int) -> np.ndarray:
+    """Each tile is fitted into `size`, under its caption."""
+    (width, height), columns = size, min(columns, len(tiles))
+    cell_width, cell_height = width + GAP, height + CAPTION + GAP
+    sheet = np.full((-(-len(tiles) // columns) * cell_height, columns * cell_width, 3), 40, np.uint8)
+    for number, (bgr, caption, alarming) in enumerate(tiles):
+        row, column = divmod(number, columns)
+        cell = sheet[row * cell_height :, column * cell_width :][: height + CAPTION, :width]
+        zoom = min(width / bgr.shape[1], height / bgr.shape[0])
+        fitted_width, fitted_height = (max(round(zoom * side), 1) for side in bgr.shape[1::-1])
+        fitted = cv2.resize(bgr, (fitted_width, fitted_height), interpolation=filtering(zoom))
+        cell[CAPTION:][:fitted_height, :fitted_width] = fitted
+        write(cell, caption, (0, CAPTION - 1), ALARM if alarming else PLAIN)
+    return sheet
+
+
+def save_sheet(file: Path, sheet: np.ndarray) -> Path:
+    """As PNG. It replaces an earlier sheet, and nothing else."""
+    with blaming(file):
+        if file.suffix.lower() != ".png":
+            raise InputError("a sheet's name must end in .png")
+        if file.exists():
+            with Image.open(file) as old:
+                if MARK not in old.info.items():
+                    raise InputError("it is not an earlier sheet, so it is not overwritten")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        info = PngImagePlugin.PngInfo()
+        info.add_text(*MARK)
+        Image.fromarray(sheet[..., ::-1]).save(file, pnginfo=info, compress_level=1)
+    return file

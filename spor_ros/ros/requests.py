@@ -1,0 +1,49 @@
+"""What the trainer is asked, and how a `teach` message says it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vision_msgs.msg import Detection2D, ObjectHypothesis, ObjectHypothesisWithPose
+
+from ..errors import InputError
+
+EVERYWHERE = 0, 0, 1e5, 1e5  # a box that is clipped to any frame
+
+
+class Request(NamedTuple):
+    box: list[float] | None = None
+    point: list[float] | None = None
+    source: str = ""
+    kind: str = ""
+    seconds: float = 0
+
+    def updated_by(self, message: Detection2D) -> "Request":
+        """A box without a size is a point. Results after the first, such as `seconds:20`, are options."""
+        options = dict(result.hypothesis.class_id.partition(":")[::2] for result in message.results[1:])
+        try:
+            seconds = float(options.get("seconds", self.seconds))
+        except ValueError:
+            raise InputError(f"seconds must be a number, not {options['seconds']!r}") from None
+        request = self._replace(kind=options.get("kind", self.kind), seconds=seconds)
+
+        box = message.bbox
+        x, y = box.center.position.x, box.center.position.y
+        if (x or y) and not (box.size_x or box.size_y):
+            return request._replace(point=[x, y])
+        cosine, sine = abs(math.cos(box.center.theta)), abs(math.sin(box.center.theta))
+        width, height = cosine * box.size_x + sine * box.size_y, sine * box.size_x + cosine * box.size_y
+        return request._replace(box=[x - width / 2, y - height / 2, width, height])
+
+
+def name_in(message: Detection2D) -> str:
+    return message.results[0].hypothesis.class_id if message.results else ""
+
+
+def teach_request(name: str, box: Sequence[float], request_id: str = "", **options: object) -> Detection2D:
+    labels = [name, *(f"{key}:{value}" for key, value in options.items() if value is not None)]
+    results = [ObjectHypothesisWithPose(hypothesis=ObjectHypothesis(class_id=label)) for label in labels]
+    message, (x, y, width, height) = Detection2D(id=request_id, results=results), map(float, box)
+    message.bbox.center.position.x, message.bbox.center.position.y = x + width / 2, y + height / 2
+    message.bbox.size_x, message.bbox.size_y = width, height
+    return message

@@ -1,0 +1,128 @@
+"""Gathering one object's views, which go into the library together or not at all."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, blaming
+from ..library import Library
+from ..library.taught_object import check_name
+from ..library.views import MAX_VIEWS, check_count
+from ..media.clips import Clip, shots_from
+from ..media.pictures import read_mask, read_view
+from ..recognisers import RIGID, cutter
+from ..recognition.images import as_bgr
+from ..recognition.sprites import View
+from ..recognition.views import make_view, mask_of
+from .collection import MAX_KEPT, Collection
+from .flaws import flaws_of
+from .following import Follower
+from .review import Review, review
+
+ENOUGH = 12  # views; more add little
+PATIENCE = 4.0  # seconds without a new view that end a live lesson
+LOST = 2.0  # seconds without the object that end any
+
+Frames = Iterable[tuple[float, np.ndarray]]  # seconds, and the picture
+Watcher = Callable[[np.ndarray, np.ndarray | None, str], None]  # gets each frame, its mask, and how it stands
+
+
+class Lesson:
+    """`box` or `point` says where the object is in each picture, and in the first frame of each stream.
+
+    `box` may be a function that asks for it.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        name: str,
+        kind: str | None = None,
+        box: list[float] | Callable[[np.ndarray], list[float]] | None = None,
+        point: list[float] | None = None,
+    ) -> None:
+        self._library, self._name = library, check_name(name)
+        self._kind = library.kind_of(self._name, kind)
+        self.cut = lambda bgr: cutter(self._kind, box(bgr) if callable(box) else box, point)(bgr)
+        self._views: list[View] = []
+        self._notes: list[str] = []
+
+    def add_clip(
+        self,
+        clip: Clip,
+        track: bool = False,
+        first: int = 0,
+        seconds: float | None = None,
+        progress: Callable[[Iterable, int], Iterable] = lambda items, _: items,
+    ) -> None:
+        """Each picture is a view, unless they are a stream to `track`, which starts at frame `first`."""
+        if not (clip.rate or track):
+            check_count(self._name, len(self._views) + clip.length)
+            self._views += [read_view(file, self.cut) for file in progress(clip.sources, clip.length)]
+            return
+        shots = shots_from(clip, first)
+        start = next(shots)
+        image, drawn = start.decode(), None if clip.rate else read_mask(start.source)
+        with blaming(start):
+            mask = mask_of(image, drawn, self.cut)
+            self.add_view(image, mask)
+        frames = (
+            (shot.seconds - start.seconds, shot.decode()) for shot in progress(shots, clip.length - first)
+        )
+        self.follow(image, mask, frames, seconds, clip.live)
+
+    def add_view(self, image: np.ndarray, mask: np.ndarray) -> None:
+        self._views.append(make_view(image, mask))
+
+    def follow(
+        self,
+        image: np.ndarray,
+        mask: np.ndarray,
+        frames: Frames,
+        seconds: float | None,
+        live: bool,
+        watcher: Watcher = lambda *_: None,
+    ) -> None:
+        """Add the views that the `frames` after `image` show anew, in their first `seconds`."""
+        if self._kind != RIGID:  # its bends are synthesised
+            return
+        taught = self._library.get(self._name)
+        known = [*map(read_view, taught.pictures if taught else []), *self._views]
+        collection = Collection(known, room=min(MAX_KEPT, MAX_VIEWS - len(known)))
+        follower, last_seen, last_new = Follower(as_bgr(image), mask), 0.0, 0.0
+        for now, frame in frames:
+            if (seconds is not None and now > seconds) or (live and now - last_new > PATIENCE):
+                break
+            if now - last_seen > LOST:
+                self._notes.append(
+                    f"It was lost {last_seen:.1f} s in. Move it slowly, and hold it by an edge."
+                )
+                break
+            if (found := follower.find(bgr := as_bgr(frame))) is not None:
+                last_seen = now
+                if collection.is_new(View(bgr, found)) and (view := _if_flawless(bgr, found)):
+                    collection.add(view)
+                    last_new = now
+            watcher(bgr, found, _standing(len(known) + len(collection.views)))
+        self._views += collection.views
+        self._notes.append(_standing(len(known) + len(collection.views)))
+
+    def finish(self, width: float | None = None, sheet: Path | None = None) -> Review:
+        taught = self._library.add_views(self._name, self._views, width, self._kind)
+        return review(self._library, taught, sheet, self._notes)
+
+
+def _if_flawless(bgr: np.ndarray, mask: np.ndarray) -> View | None:
+    """A better frame of this side will come. It will hardly be a larger one."""
+    try:
+        view = make_view(bgr, mask)
+    except InputError:
+        return None
+    return None if flaws_of(view).keys() - {"small"} else view
+
+
+def _standing(count: int) -> str:
+    if count >= ENOUGH:
+        return f"{count} views are enough."
+    return f"{count} of {ENOUGH} views: turn it to show more sides."
