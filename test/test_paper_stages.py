@@ -153,7 +153,7 @@ def test_outliers_in_place_and_in_angle_are_removed():
     seen[4, 0] -= 25
     seen[7, 2:] *= -1
     pose, kept = fit_pose(taught, seen, 50.0)
-    assert kept.tolist() == [0, 1, 2, 5, 6, 8, 9]
+    assert sorted(kept) == [0, 1, 2, 5, 6, 8, 9]
     assert pose == pytest.approx(POSE, abs=0.05)
 
 

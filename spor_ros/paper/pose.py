@@ -2,14 +2,26 @@
 
 import numpy as np
 
-from ..recognition.jit import f32, kernel
+from ..recognition.jit import ONE, f32, inline, kernel
 from ..recognition.pose import fit_affine
 
 MIN_MATCHES = 3
 # How far a match may be from the pose and agree with it.
 PLACE_TOLERANCE = 0.12  # in object sizes
 ANGLE_TOLERANCE = np.pi / 4  # one step between rays
+_TOLERATED_TURN = f32(1 - np.cos(ANGLE_TOLERANCE))
 SCALE_TOLERANCE = 1.5  # a factor, along any direction
+
+
+@inline
+def _disagreement(pose: np.ndarray, taught: np.ndarray, seen: np.ndarray, n: int, reach: float) -> float:
+    """The larger of match `n`'s squared errors in place and in angle, where 1 is just tolerated."""
+    x = pose[0, 0] * taught[n, 0] + pose[0, 1] * taught[n, 1] + pose[0, 2] - seen[n, 0]
+    y = pose[1, 0] * taught[n, 0] + pose[1, 1] * taught[n, 1] + pose[1, 2] - seen[n, 1]
+    dx = pose[0, 0] * taught[n, 2] + pose[0, 1] * taught[n, 3]
+    dy = pose[1, 0] * taught[n, 2] + pose[1, 1] * taught[n, 3]
+    cosine = (dx * seen[n, 2] + dy * seen[n, 3]) / np.sqrt(dx * dx + dy * dy + f32(1e-9))
+    return max((x * x + y * y) / (reach * reach), (ONE - cosine) / _TOLERATED_TURN)
 
 
 @kernel
@@ -19,28 +31,18 @@ def fit_pose(taught: np.ndarray, seen: np.ndarray, size: float) -> tuple[np.ndar
     `taught` and `seen` have a row for each match: x, y and the region's unit direction. The first is in the
     view's own coordinates, and the second in a frame where the view should be about `size` pixels.
     """
-    kept = np.arange(len(taught))
-    while len(kept) >= MIN_MATCHES:
-        pose = fit_affine(taught[kept], seen[kept])
-        worst, worst_error = 0, 0.0
-        for n, row in enumerate(kept):
-            error = _disagreement(pose, taught[row], seen[row], size)
-            if error > worst_error:
-                worst, worst_error = n, error
-        if worst_error <= 1:
-            return pose, kept
-        kept = kept[kept != kept[worst]]
-    return np.zeros((2, 3), f32), kept[:0]
-
-
-@kernel
-def _disagreement(pose: np.ndarray, taught: np.ndarray, seen: np.ndarray, size: float) -> float:
-    """The larger of a match's errors in place and in angle, each as a share of its tolerance."""
-    x = pose[0, 0] * taught[0] + pose[0, 1] * taught[1] + pose[0, 2] - seen[0]
-    y = pose[1, 0] * taught[0] + pose[1, 1] * taught[1] + pose[1, 2] - seen[1]
-    dx, dy = pose[0, 0] * taught[2] + pose[0, 1] * taught[3], pose[1, 0] * taught[2] + pose[1, 1] * taught[3]
-    turn = np.arctan2(dx * seen[3] - dy * seen[2], dx * seen[2] + dy * seen[3])
-    return max(np.hypot(x, y) / (PLACE_TOLERANCE * size), abs(turn) / ANGLE_TOLERANCE)
+    taught, seen, rows, errors = taught.copy(), seen.copy(), np.arange(len(seen)), np.empty(len(seen), f32)
+    for count in range(len(rows), MIN_MATCHES - 1, -1):
+        pose = fit_affine(taught[:count], seen[:count])
+        for n in range(count):
+            errors[n] = _disagreement(pose, taught, seen, n, f32(PLACE_TOLERANCE * size))
+        worst, last = errors[:count].argmax(), count - 1
+        if errors[worst] <= ONE:
+            return pose, rows[:count]
+        rows[worst] = rows[last]
+        for k in range(4):
+            taught[worst, k], seen[worst, k] = taught[last, k], seen[last, k]
+    return np.zeros((2, 3), f32), rows[:0]
 
 
 def has_scale(pose: np.ndarray, size: float) -> bool:
