@@ -1,0 +1,1 @@
+"""How well a library's objects are found in labelled pictures."""
