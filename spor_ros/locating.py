@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
 
-from .recognition.detection import Detection
+if TYPE_CHECKING:  # the library measures spans, and must not wait for numba
+    from .recognition.detection import Detection
 
 GRID = 40  # depth samples along the outline's longer side
 MIN_VALID_SHARE = 0.1  # of those samples; with fewer, the object is glass or out of range
@@ -54,7 +55,7 @@ class Location:
     covariance: np.ndarray  #: 3x3, of the centre
 
 
-def locate_by_depth(detection: Detection, camera: Pinhole, depth: Depth) -> Location | None:
+def locate_by_depth(detection: "Detection", camera: Pinhole, depth: Depth) -> Location | None:
     rays = camera.rays(detection.outline)
     surface = _surface(detection.outline, rays, depth)
     if surface is None:
@@ -65,7 +66,7 @@ def locate_by_depth(detection: Detection, camera: Pinhole, depth: Depth) -> Loca
     return _location(detection, rays, z, 2 * (z - near), DEPTH_ERROR)
 
 
-def locate_by_span(detection: Detection, camera: Pinhole, span: float) -> Location:
+def locate_by_span(detection: "Detection", camera: Pinhole, span: float) -> Location:
     """`span` is the object's longest measure, which changes least from one view to another."""
     rays = camera.rays(detection.outline)
     distance = span / _diameter(rays)
@@ -110,7 +111,7 @@ def _surface(outline: np.ndarray, rays: np.ndarray, depth: Depth) -> np.ndarray 
     return own[(np.array([0.05, 0.5, 0.9]) * len(own)).astype(int)].astype(float)
 
 
-def _location(detection: Detection, rays: np.ndarray, z: float, thickness: float, error: float) -> Location:
+def _location(detection: "Detection", rays: np.ndarray, z: float, thickness: float, error: float) -> Location:
     ray, (length, width) = central_ray(rays), detection.bound(rays)[1] * z
     in_range = (error * z) ** 2 + (THICKNESS_ERROR * thickness) ** 2
     sideways = (OUTLINE_ERROR * length) ** 2

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 @options.topic
 @options.models
 def background(sources: tuple[Path, ...], topic: str | None, models: Path | None) -> None:
-    """Teach what the robot's surroundings look like, so that things there stop passing for objects.
+    """Teach what the robot's surroundings look like, so that nothing there passes for an object.
 
     The pictures, videos or rosbags must not show any taught object. Up to 100 frames are kept.
     """
@@ -32,7 +32,7 @@ def background(sources: tuple[Path, ...], topic: str | None, models: Path | None
     )
     for name, files in sightings.items():
         log.warning(
-            "Something passed for %r in %s, and no longer will. If it is the real one, delete those pictures.",
+            "Something passed for %r in %s, and no longer will. If it is the real one, delete those.",
             name,
             ", ".join(file.name for file in files),
         )

@@ -20,7 +20,7 @@ from .flaws import flaws_of
 from .following import Follower
 from .review import Review, review
 
-ENOUGH = 12  # views; more add little
+ENOUGH = 8  # different sides
 PATIENCE = 4.0  # seconds without a new view that end a live lesson
 LOST = 2.0  # seconds without the object that end any
 
@@ -104,9 +104,9 @@ class Lesson:
                 if collection.is_new(View(bgr, found)) and (view := _if_flawless(bgr, found)):
                     collection.add(view)
                     last_new = now
-            watcher(bgr, found, _standing(len(known) + len(collection.views)))
+            watcher(bgr, found, _standing(collection.sides))
         self._views += collection.views
-        self._notes.append(_standing(len(known) + len(collection.views)))
+        self._notes.append(_standing(collection.sides))
 
     def finish(self, width: float | None = None, sheet: Path | None = None) -> Review:
         taught = self._library.add_views(self._name, self._views, width, self._kind)
@@ -124,5 +124,5 @@ def _if_flawless(bgr: np.ndarray, mask: np.ndarray) -> View | None:
 
 def _standing(count: int) -> str:
     if count >= ENOUGH:
-        return f"{count} views are enough."
-    return f"{count} of {ENOUGH} views: turn it to show more sides."
+        return f"It is known from {count} sides, which is enough."
+    return f"It is known from {count} of {ENOUGH} sides: turn it to show more."
