@@ -135,6 +135,8 @@ def test_a_report_replaces_only_a_report(tmp_path, taught):
     with pytest.raises(InputError, match="is not a report"):
         run(labels, taught, "--report", report)
     assert report.read_text() == "<!DOCTYPE html>my own page"
+    with pytest.raises(InputError, match="its folder does not exist"):
+        run(labels, taught, "--report", tmp_path / "gone/report.html")
 
 
 def test_a_picture_that_cannot_be_read_stops_it_before_anything_is_saved(tmp_path, models):

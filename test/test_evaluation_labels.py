@@ -127,7 +127,7 @@ def test_broken_yolo_labels_are_named(tmp_path, files, message):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"x.json": '{\n"images": ['}, "x.json: .* line 2"),
+        ({"x.json": '{\n"images": ['}, "x.json: not valid JSON: .* line 2"),
         ({"x.json": "[]"}, "x.json: it has no list of `images`"),
         (coco(images=[], annotations=[]), "x.json: its list of `images` is empty"),
         (coco(categories=[{"id": 3, "name": "a"}] * 2), r"categories\[1\] \(id 3\): an earlier entry"),

@@ -27,8 +27,10 @@ def read_coco(file: Path, images: Path | None = None) -> LabelledPictures:
         picture = _referred_to(entry, "image_id", pictures)
         picture.labels.append(_label(entry, _referred_to(entry, "category_id", names), picture))
 
-    with blaming(file, ValueError, RecursionError):
-        document = json.loads(file.read_bytes())
+    with blaming(file):
+        content = file.read_bytes()
+        with blaming("not valid JSON", ValueError, RecursionError):
+            document = json.loads(content)
         for key, add in zip(LISTS, (add_picture, add_name, add_label)):
             _for_each(document, key, add)
         boxes = [label.box for picture in pictures.values() for label in picture.labels]

@@ -54,8 +54,8 @@ the <b class="detection">detection in pink</b>.</p>"""
 def check_report_file(file: Path) -> None:
     """Refuse a place that cannot take a report, or that holds anything but an earlier one."""
     with blaming(file):
-        if not file.parent.is_dir():
-            raise InputError("its folder does not exist")
+        if not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
+            raise InputError("its folder does not exist, or cannot be written")
         if os.path.lexists(file) and not (file.is_file() and _is_report(file)):
             raise InputError("it exists and is not a report of `spor evaluate`: choose another name")
 
