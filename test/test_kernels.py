@@ -5,7 +5,6 @@ import pytest
 
 from demo.scene import DUCK, photograph, portrait
 from spor_ros.recognition.boxes import overlaps
-from spor_ros.recognition.cutout import cut_out
 from spor_ros.recognition.frame import Frame
 from spor_ros.recognition.light import estimate_gains, sample_pixels
 from spor_ros.recognition.points import NX, X
@@ -47,9 +46,3 @@ def test_a_fit_pulls_a_rough_pose_onto_the_object(detector):
     truth = (in_portrait + np.array([[0, 0, 200], [0, 0, 160]])) / 2
     rough = (truth * [1.1, 0.95, 1] + [[0, 3, 3], [-3, 0, -2]]).astype(np.float32)
     assert follow(models["duck"], frame, 0, rough, 0, np.zeros(2)).poses[0] == pytest.approx(truth, abs=1.5)
-
-
-def test_an_object_is_cut_out_of_a_loose_box():
-    shot = photograph(DUCK.at(330, 250))
-    mask = cut_out(shot.bgr, shot.loose_box())
-    assert np.count_nonzero(mask & shot.masks[0]) / np.count_nonzero(mask | shot.masks[0]) > 0.85

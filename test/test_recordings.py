@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from helpers import encode
 from rosbags import rosbag1, rosbag2
+from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 from test_command import json_lines, spor
 
@@ -95,3 +96,29 @@ def test_a_video_is_tracked(tmp_path, taught):
 
 def test_a_real_cameras_bag(photographs):
     assert len(json_lines(photographs / "bags/realsense.bag")) == 1
+
+
+def test_detections_are_recorded_as_upstreams_type_with_the_original_stamps(tmp_path, taught):
+    command = record(tmp_path / "run"), "--models", taught, "--bag", tmp_path / "found"
+    lines = json_lines(*command)
+    with AnyReader([tmp_path / "found"]) as reader:
+        (connection,) = reader.connections
+        times, arrays = zip(*((t, reader.deserialize(raw, c.msgtype)) for c, t, raw in reader.messages()))
+    assert connection.digest == "RIHS01_214274120007f4a683866481336b70310268cfa107aebe9d594a6acf75bda968"
+    assert times == tuple(range(6))
+    for number, (array, line) in enumerate(zip(arrays, lines, strict=True)):
+        assert (array.header.stamp.sec, array.header.stamp.nanosec) == (100, number * 50_000_000)
+        (found,), (printed,) = array.detections, line["detections"]
+        assert (found.header.frame_id, found.id, found.results[0].hypothesis.class_id) == (
+            "camera",
+            "1",
+            "mug",
+        )
+        assert found.bbox.size_x == pytest.approx(printed["box"][2], abs=0.01)
+    assert "never overwritten" in spor("detect", *command).output
+
+
+def test_a_bag_teaches_from_the_frame_that_the_box_is_in(tmp_path):
+    bag = record(tmp_path / "run")
+    assert "1 view" in spor("train", "mug", bag, "--frame", 3, "--box", "200,180,160,160").stdout
+    assert tracks(json_lines(bag)) == [[("mug", 1)]] * 6

@@ -8,6 +8,7 @@ import click
 from ..errors import InputError
 from .background import background
 from .detect import detect
+from .evaluate import evaluate
 from .explain import explain
 from .find import find
 from .objects import list_objects, remove, rename, restore, show
@@ -23,7 +24,20 @@ class _Group(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-COMMANDS = [train, background, list_objects, show, rename, remove, restore, detect, regions, find, explain]
+COMMANDS = [
+    train,
+    background,
+    list_objects,
+    show,
+    rename,
+    remove,
+    restore,
+    detect,
+    regions,
+    find,
+    explain,
+    evaluate,
+]
 
 
 @click.group(cls=_Group, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

@@ -72,9 +72,9 @@ def train(
 
     from ..library import Library
     from ..media.clips import open_clips
+    from ..media.selection import select_box
     from ..resources import use_threads
     from ..teaching.lesson import Lesson
-    from .selection import select_box
 
     use_threads(1)  # the matrices are too small to gain from more
     lesson = Lesson(Library(models), name, kind, select_box if select else box, point)

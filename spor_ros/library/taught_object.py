@@ -83,7 +83,7 @@ class TaughtObject:
         entry = yaml.safe_dump({key: value}, allow_unicode=True, default_flow_style=True, width=math.inf)
         entry = entry.strip()[1:-1]
         if old := [(name, node) for name, node in root.value if name.value == key]:
-            start, end = old[-1][0].start_mark.pointer, old[-1][1].end_mark.pointer
+            start, end = old[-1][0].start_mark.pointer, len(text[: old[-1][1].end_mark.pointer].rstrip())
         else:
             last = root.value[-1][0].start_mark
             start = end = last.pointer

@@ -11,16 +11,21 @@ from .figure import EXCLUDED, Canvas, Window
 CUT_SIDE = 80  # the box's longer side while it is cut
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
 ROUNDS = 3
-CENTRE_ODDS = 1.0, -0.6  # log odds of the object at the middle of the box and of its sides
-USUAL_REACH = 0.8, 0.93  # how far an object goes from the middle towards each side
+CENTRE_ODDS, ODDS_FALL, CORNER_ODDS = 1.0, 1.6, -1.2  # an object is likeliest in the middle of its box
+MIN_REACH, MAX_REACH = 0.78, 0.9  # how far it usually goes from there towards each side
+SHORT_COST, OVER_COST = 1.0, 1.5
+GROUND_BARRIER = 60.0  # a summed change of colour behind which pixels of the box hardly count as background
 MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
 MIN_EDGE_SHARE = 0.1
 
-SEARCH_SIDE = 72  # of each window round a point
+SEARCH_SIDE, LEAST_AREA = 72, 100  # of each window round a point, and of a figure in it
 REACHES = 2.0 ** -np.arange(0.5, 5)  # of those windows, in the picture's longer sides
-SEED_BARRIER = 25.0  # a summed change of colour within which pixels start as the object
+SEED_BARRIER, SEED_RADIUS = 25.0, 18.0  # pixels start as the object within this change of colour and distance
+BARRIER_ODDS = 1.0  # for being nearer to the point than to the border, by change of colour
+POINT_BARRIER = 60.0
+POINT_ROUNDS = 2
 SIZE_CREDIT = 0.04  # objectness for each doubling of area: a click on a label means the bottle
-LOOSENESS = 0.1  # of the box that is drawn round what the point finds, on each side
+LOOSENESS = 0.0
 
 
 def cut_out(
@@ -62,61 +67,56 @@ def point_in(point: Sequence[float], size: np.ndarray) -> np.ndarray:
 def _figure_in(canvas: Canvas, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     offsets = (canvas.places - (low + high) / 2) / np.maximum((high - low) / 2, 1)
     inside, away = abs(offsets).max(axis=2) < 1, (offsets**2).sum(axis=2)
-    prior, focus = CENTRE_ODDS[0] + (CENTRE_ODDS[1] - CENTRE_ODDS[0]) * away, inside * np.exp(-away)
+    prior, focus = np.maximum(CENTRE_ODDS - ODDS_FALL * away, CORNER_ODDS), inside * np.exp(-away)
 
     def merit(mask: np.ndarray) -> float:
         reach = np.append(offsets[mask].max(axis=0), -offsets[mask].min(axis=0))
-        short, over = np.maximum(USUAL_REACH[0] - reach, 0), np.maximum(reach - USUAL_REACH[1], 0)
-        return canvas.objectness(mask) - short.mean() - over.sum()
+        short, over = np.maximum(MIN_REACH - reach, 0), np.maximum(reach - MAX_REACH, 0)
+        return canvas.objectness(mask, odds * inside) - SHORT_COST * short.mean() - OVER_COST * over.mean()
 
     # It starts as what lies in the middle, behind edges as seen from outside.
     barriers = canvas.barriers(~inside)
     figure = np.minimum(barriers / (np.percentile(barriers[inside], 70) + 1), 1) * focus**3
+    open_ground = np.minimum(away, 1) * np.exp(-barriers / GROUND_BARRIER)
     for _ in range(ROUNDS):
-        ground = np.where(inside, (1 - figure) * np.minimum(away, 1), 1)
-        evidence = np.where(inside, canvas.colour_odds(figure * focus, ground) + prior, EXCLUDED)
-        figure = max(canvas.cuts(evidence, focus), key=merit, default=np.zeros_like(inside))
+        odds = canvas.colour_odds(figure * focus, np.where(inside, (1 - figure) * open_ground, 1))
+        cuts = canvas.cuts(np.where(inside, odds + prior, EXCLUDED), focus)
+        figure = max(cuts, key=merit, default=np.zeros_like(inside))
     return figure
 
 
 def _cut_at(bgr: np.ndarray, point: np.ndarray) -> np.ndarray:
-    """The object's size is unknown, so windows of every size put regions forward."""
-    best = max(_regions_at(bgr, point), key=lambda region: region[0], default=None)
-    if best is None:
-        raise InputError("no object stands out at that point: give a box round it, or a mask")
-    mask = best[1].to_picture(best[2])
-    if not REFINE:
-        return mask
-    corner, sides = np.reshape(cv2.boundingRect(mask), (2, 2))
-    return cut_out(bgr, [*(corner - LOOSENESS * sides), *(sides * (1 + 2 * LOOSENESS))])
-
-
-REFINE = 1
-BARRIER_ODDS = 1.0
-PR = 2
-
-
-def _regions_at(bgr: np.ndarray, point: np.ndarray) -> Iterator[tuple[float, Window, np.ndarray]]:
+    """The object's size is unknown, so windows of every size put a figure forward."""
+    proposals = []
     for reach in np.maximum(REACHES * max(bgr.shape), 8):
-        window = Window(bgr, point - reach, point + reach, zoom := SEARCH_SIDE / (2 * reach))
-        canvas = window.canvas
-        distances = np.linalg.norm(canvas.places - window.to_canvas(point), axis=2)
-        seeds, border = distances <= distances.min() + 1, np.ones(canvas.shape, bool)
-        border[1:-1, 1:-1] = False
-        from_point, from_border = canvas.barriers(seeds), canvas.barriers(border)
-        nearer = (from_border - from_point) / (from_border + from_point + SEED_BARRIER)
-        figure = np.exp(-from_point / SEED_BARRIER - (4 * distances / SEARCH_SIDE) ** 2)
-        for _ in range(PR):
-            evidence = canvas.colour_odds(figure, (1 - figure) * (1 - nearer)) + BARRIER_ODDS * nearer
-            enclosed = [
-                cut for cut in canvas.cuts(evidence, seeds) if not cut[border].any() and cut.sum() > 100
-            ]
-            if not enclosed:
-                break
-            figure = max(enclosed, key=lambda cut: canvas.objectness(cut) + SIZE_CREDIT * np.log2(cut.sum()))
-            if canvas.edge_share(figure) >= MIN_EDGE_SHARE:
-                yield (
-                    canvas.objectness(figure) + SIZE_CREDIT * np.log2(figure.sum() / zoom**2),
-                    window,
-                    figure,
-                )
+        window = Window(bgr, point - reach, point + reach, SEARCH_SIDE / (2 * reach))
+        for merit, figure in _figures_at(window.canvas, window.to_canvas(point)):
+            proposals.append((merit + SIZE_CREDIT * np.log2(reach**2), window, figure))
+    if not proposals:
+        raise InputError("no object stands out at that point: give a box round it, or a mask")
+    _, window, figure = max(proposals, key=lambda proposal: proposal[0])
+    corner, sides = np.reshape(cv2.boundingRect(mask := window.to_picture(figure)), (2, 2))
+    return (
+        cut_out(bgr, [*(corner - LOOSENESS * sides), *(sides * (1 + 2 * LOOSENESS))]) if LOOSENESS else mask
+    )
+
+
+def _figures_at(canvas: Canvas, point: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
+    """Those that hold the point and stay clear of the border, with their merits."""
+    distances = np.linalg.norm(canvas.places - point, axis=2)
+    seeds, border = distances <= distances.min() + 1, np.ones(canvas.shape, bool)
+    border[1:-1, 1:-1] = False
+    from_point, from_border = canvas.barriers(seeds), canvas.barriers(border)
+    nearer = (from_border - from_point) / (from_border + from_point + SEED_BARRIER)
+    figure = np.exp(-from_point / SEED_BARRIER - (distances / SEED_RADIUS) ** 2)
+
+    def merit(mask: np.ndarray) -> float:
+        return canvas.objectness(mask, odds) + SIZE_CREDIT * np.log2(mask.sum())
+
+    for _ in range(POINT_ROUNDS):
+        odds = canvas.colour_odds(figure, (1 - figure) * (1 - nearer) * np.exp(-from_border / POINT_BARRIER))
+        cuts = canvas.cuts(odds + BARRIER_ODDS * nearer, seeds)
+        if not (enclosed := [cut for cut in cuts if cut.sum() > LEAST_AREA and not cut[border].any()]):
+            return
+        if canvas.edge_share(figure := max(enclosed, key=merit)) >= MIN_EDGE_SHARE:
+            yield merit(figure), figure

@@ -20,6 +20,7 @@ SMOOTHING, STEPS = 6.0, 60
 LEVELS = np.linspace(-3, 3, 14)  # log odds at which the evidence is cut
 EXCLUDED = -6.0  # log odds of a pixel that cannot be the figure's
 BUSY_COST, RAGGED_COST = 0.3, 0.3  # for edges inside a figure, and for an outline longer than a square's
+FOREIGN_COST, LEFT_OUT_COST = 0.5, 0.15  # for the ground's colours inside it, and its own outside
 
 
 class Canvas:
@@ -57,11 +58,13 @@ class Canvas:
             if (held := np.bincount(parts.ravel(), focus.ravel())[1:]).any():
                 yield parts == 1 + held.argmax()
 
-    def objectness(self, mask: np.ndarray) -> float:
-        """High for a plain, compact region with an edge all round it."""
+    def objectness(self, mask: np.ndarray, odds: np.ndarray) -> float:
+        """High for a plain, compact region with an edge all round it, which the colours' log `odds` bear out."""
         outline = _outline(mask)
         busy, ragged = 1 - self._flatness[mask].mean(), outline.sum() / (4 * mask.sum() ** 0.5)
-        return float(self.edge_share(mask) - BUSY_COST * busy - RAGGED_COST * ragged)
+        foreign, left_out = (np.maximum(each, 0).sum() / mask.sum() for each in (-odds[mask], odds[~mask]))
+        costs = BUSY_COST * busy + RAGGED_COST * ragged + FOREIGN_COST * foreign + LEFT_OUT_COST * left_out
+        return float(self.edge_share(mask) - costs)
 
     def edge_share(self, mask: np.ndarray) -> float:
         outline = _outline(mask)

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from ..media.sheets import window_round
 from ..recognition.sprites import SPRITE_SIZE, View, filtering, grow
 
 ADVICE = {
@@ -14,41 +15,44 @@ ADVICE = {
 SMALL = 40  # pixels on the longer side
 MAX_CONTACT = 0.3  # length along the picture's border, in roots of the area
 FINE, COARSE = 0.7, 2.5  # blurs, in sprite pixels
-MIN_SHARPNESS = (
-    1.6  # slope under the fine blur over that under the coarse: 2.6 for a perfect step, 1 for a ramp
-)
-FAINT = 2.5  # a slope, in Lab units for each pixel, below which there is no edge
-MAX_ASTRAY = 0.3  # share of the outline without an edge
+MIN_SHARPNESS = 1.6  # an edge's slope under the fine blur over that under the coarse; a ramp has 1
+BESIDE, FAINT = 1.5, 10  # colours this many pixels to each side of an edge differ by more Lab units than this
+MAX_ASTRAY = 0.4  # share of the outline without an edge
 
 
-def flaws_of(view: View, outlined: bool = True) -> dict[str, str]:
-    """Advice for each flaw. A cable is not `outlined`: shrinking it like a solid would blur it."""
-    solid = view.mask > 0
-    contact = max(np.count_nonzero(edge) for edge in (solid[0], solid[-1], solid[:, 0], solid[:, -1]))
+def flaws_of(view: View, solid: bool = True) -> dict[str, str]:
+    """Advice for each flaw. What is not `solid` is a cable, which may run out of the picture."""
     found = {"small": max(cv2.boundingRect(view.mask)[2:]) < SMALL}
-    if outlined:
-        fine, coarse = _slopes_on_outline(view)
-        blurred = np.median(fine / (coarse + 1e-6)) < MIN_SHARPNESS
-        astray = np.mean(fine < FAINT) > MAX_ASTRAY
-        found |= {
-            "cut off": contact > MAX_CONTACT * solid.sum() ** 0.5,
-            "blurred": bool(blurred and not (astray and np.median(coarse) < FAINT / 2)),
-        }
-        found["badly cut out"] = bool(astray and not found["blurred"])
+    if solid:
+        mask = view.mask > 0
+        contact = max(np.count_nonzero(edge) for edge in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+        sharpness, astray = _judge_edges(view)
+        found["cut off"] = contact > MAX_CONTACT * mask.sum() ** 0.5
+        found["blurred"] = sharpness < MIN_SHARPNESS
+        found["badly cut out"] = astray > MAX_ASTRAY and not found["blurred"]
     return {flaw: ADVICE[flaw] for flaw in ADVICE if found.get(flaw)}
 
 
-def _slopes_on_outline(view: View) -> list[np.ndarray]:
-    """The steepest change of colour near each point of the outline, under a fine blur and a coarse one."""
+def _judge_edges(view: View) -> tuple[float, float]:
+    """How sharp the object's strongest edges are, and the share of its outline that has none."""
+    window = window_round(cv2.boundingRect(view.mask))
     zoom = min(SPRITE_SIZE / np.count_nonzero(view.mask) ** 0.5, 1)
-    bgr, mask = (cv2.resize(each, None, None, zoom, zoom, filtering(zoom)) for each in view)
-    solid = (mask >= mask.max() / 2).astype(np.uint8)
-    outline = solid > grow(solid, -1) if not solid.all() else solid > 0
-    lab, slopes = cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB).astype(np.float32), []
-    for blur in FINE, COARSE:
-        smooth = cv2.GaussianBlur(lab, (0, 0), blur)
-        slope = np.hypot(
-            *(np.linalg.norm(cv2.Sobel(smooth, -1, x, 1 - x, scale=1 / 8), axis=2) for x in (0, 1))
-        )
-        slopes.append(grow(slope, 1)[outline])
-    return slopes
+    bgr, cover = (cv2.resize(each[window], None, None, zoom, zoom, filtering(zoom)) for each in view)
+    mask, lab = (cover >= cover.max() / 2).view(np.uint8), cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB)
+    fine, coarse = (grow(_slopes(lab, blur), 1) for blur in (FINE, COARSE))
+    near = grow(mask, 2) > 0
+    sharpness = (np.percentile(fine[near], 95) + 1e-3) / (np.percentile(coarse[near], 95) + 1e-4)
+    inside, outside = (_local_mean(lab, side)[mask > grow(mask, -1)] for side in (mask, 1 - mask))
+    steps = np.linalg.norm(inside - outside, axis=1)
+    return float(sharpness), np.count_nonzero(steps < FAINT) / max(len(steps), 1)
+
+
+def _local_mean(lab: np.ndarray, side: np.ndarray) -> np.ndarray:
+    weights = side.astype(np.float32)
+    sums, totals = (cv2.GaussianBlur(each, (0, 0), BESIDE) for each in (lab * weights[..., None], weights))
+    return sums / (totals[..., None] + 1e-6)
+
+
+def _slopes(lab: np.ndarray, blur: float) -> np.ndarray:
+    smooth = cv2.GaussianBlur(lab.astype(np.float32), (0, 0), blur)
+    return np.linalg.norm(np.dstack([cv2.Sobel(smooth, -1, x, 1 - x, scale=1 / 8) for x in (0, 1)]), axis=2)

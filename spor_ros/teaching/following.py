@@ -48,7 +48,13 @@ class Follower:
             return (mask & expected).sum() / (mask | expected).sum()
 
         cuts = canvas.cuts(evidence, expected)
-        found = max(cuts, key=lambda cut: canvas.objectness(cut) + STEADINESS * overlap(cut), default=None)
+        found = max(
+            cuts,
+            key=lambda cut: (
+                canvas.objectness(cut, colour_odds * (depth > -MAX_GROWTH)) + STEADINESS * overlap(cut)
+            ),
+            default=None,
+        )
         if (
             found is None
             or overlap(found) < MIN_OVERLAP

@@ -1,15 +1,23 @@
 import shutil
 import signal
+import subprocess
 
+import cv2
+import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import Point
 from helpers import overlap, save
 from sensor_msgs.msg import CameraInfo, Image
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D
+from visualization_msgs.msg import MarkerArray
 
-from demo.scene import MUG, portrait
+from demo import cables
+from demo.rig import installed
+from demo.scene import DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library
+from spor_ros.media.image_messages import decode_colour
 from spor_ros.ros.qos import LATCHED
 from spor_ros.ros.requests import teach_request
 
@@ -88,3 +96,61 @@ def test_a_signal_while_teaching_leaves_the_library_whole(robot, tmp_path, how):
     assert trainer.stop(how) == 0
     taught = Library(robot.models).get("mug")
     assert taught is None or len(taught.pictures) == 150
+
+
+def test_a_click_teaches_the_named_object_and_the_preview_shows_it(robot):
+    robot.start("trainer", name="mug")
+    statuses = robot.listen(DiagnosticStatus, "training_status", LATCHED)
+    with robot.play():
+        robot.publisher(Point, "click").publish(Point(x=370.0, y=280.0))
+        assert "Taught: 'mug' has 1 view" in robot.wait(lambda: statuses)[0].message
+    assert overlap(Detector(robot.models).detect(SHOT.bgr)[0].box, SHOT.box()) > 0.8
+    previews = robot.listen(Image, "preview", LATCHED)
+    assert cv2.inRange(decode_colour(robot.wait(lambda: previews)[0]), (0, 200, 0), (80, 255, 80)).any()
+
+
+def test_the_command_teaches_a_turning_object_through_the_trainer(robot):
+    robot.start("trainer")
+    previews = robot.listen(Image, "preview", LATCHED)
+    shots = [photograph(DUCK.at(330, 260, yaw=n / 10)) for n in range(32)]
+    command = [installed("spor"), "train", "duck", "--live", "--namespace", robot.namespace]
+    # It turns a step for each frame that the trainer has shown, however slow the machine is.
+    with robot.play(lambda: robot.image(shots[min(len(previews), 31)].bgr)):
+        report = subprocess.check_output([*command, "--point", "330,280"], text=True)
+        refusal = subprocess.run(
+            [*command, "--box", "900,0,50,50"], capture_output=True, text=True, check=False
+        )
+    assert "sides" in report
+    assert len(Library(robot.models).get("duck").pictures) >= 5
+    assert (refusal.returncode, "next to nothing" in refusal.stderr) == (1, True)
+    robot.wait(lambda: robot.camera.get_subscription_count() == 0)
+
+
+def test_the_command_says_when_no_trainer_runs(robot):
+    command = [installed("spor"), "train", "duck", "--live", "--namespace", robot.namespace]
+    assert "no trainer runs" in subprocess.run(command, capture_output=True, text=True, check=False).stderr
+
+
+def test_a_cable_taught_live_comes_with_its_mask_and_its_axis(robot):
+    robot.start()
+    robot.start("trainer")
+    masks, markers = robot.listen(Image, "mask", 1), robot.listen(MarkerArray, "markers")
+    taught, bent = (cables.photograph(cables.Cable(cables.BLUE, way)) for way in (cables.WAVE, cables.ARCH))
+    with robot.play(lambda: robot.image(taught.bgr)):
+        assert train(robot, name="lead", kind="curvilinear", box=list(taught.box())).success
+    (found,) = robot.ask_until(len, bent.bgr)
+    assert overlap(box_of(found), bent.box()) > 0.9
+    masks.clear()
+    with robot.play(lambda: robot.image(bent.bgr)):
+        labels = np.reshape(robot.wait(lambda: masks[1:])[-1].data, (480, 640))
+    assert np.mean(bent.masks[0][labels == 0] > 0) > 0.7
+    (axis,) = [each for each in markers[-1].markers if each.ns.endswith("/axis")]
+    assert (axis.type, len(axis.points) > 10) == (axis.LINE_STRIP, True)
+
+
+def test_the_node_runs_the_papers_method(robot):
+    Library(robot.models).teach("mug", SHOT.bgr, SHOT.masks[0])
+    robot.start(method="paper")
+    robot.connect()
+    (found,), (expected,) = robot.ask(), Detector(robot.models, method="paper").detect(SHOT.bgr)
+    assert box_of(found) == pytest.approx(expected.box)

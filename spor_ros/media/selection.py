@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from ..media.pictures import encode_png
 from ..recognition.sprites import filtering
+from .pictures import encode_png
 
 SCREEN_SHARE = 0.8
 LEAST_DRAG = 4  # pixels
