@@ -6,10 +6,8 @@ import numpy as np
 
 from ..recognition.jit import ONE, ZERO, f32, inline
 
-CHROMA_GAIN = 1.0  # against intensity, which shade and gloss change more
 #: From B, G and R to intensity, chroma * cos(hue) and chroma * sin(hue), in grey levels.
 TO_CONE = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, -0.5, 1], [-(0.75**0.5), 0.75**0.5, 0]], np.float32)
-TO_CONE[1:] *= CHROMA_GAIN
 TO_BGR = np.linalg.inv(TO_CONE)
 
 Colour = tuple[float, float, float]  # a point of the cone
@@ -24,6 +22,16 @@ def to_hsi(colour: Colour) -> tuple[float, float, float]:
     intensity, red, green = colour
     hue = math.atan2(green, red + 0.01)  # grey has hue 0, whatever the rounding
     return hue, 1 - (float(to_bgr(colour).min()) + 1) / (intensity + 1), intensity
+
+
+@inline
+def to_cone(bgr: tuple[float, float, float]) -> Colour:
+    blue, green, red = bgr
+    return (
+        TO_CONE[0, 0] * blue + TO_CONE[0, 1] * green + TO_CONE[0, 2] * red,
+        TO_CONE[1, 0] * blue + TO_CONE[1, 1] * green + TO_CONE[1, 2] * red,
+        TO_CONE[2, 0] * blue + TO_CONE[2, 1] * green + TO_CONE[2, 2] * red,
+    )
 
 
 @inline

@@ -5,6 +5,7 @@ import numpy as np
 from ..recognition.jit import ZERO, f32, inline, kernel
 
 TINY = f32(1e-6)
+ARM = 2  # points on either side from which a direction is taken
 
 
 @inline
@@ -14,9 +15,9 @@ def span(curve: np.ndarray, first: int, second: int) -> float:
 
 
 @inline
-def tangent(curve: np.ndarray, point: int, arm: int) -> tuple[float, float]:
-    """The unit direction from `arm` points before to as many after. The normal, to the right, is (-y, x)."""
-    before, after = max(point - arm, 0), min(point + arm, len(curve) - 1)
+def tangent(curve: np.ndarray, point: int) -> tuple[float, float]:
+    """The unit direction of a curve at a point. Its normal, to the right, is (-y, x)."""
+    before, after = max(point - ARM, 0), min(point + ARM, len(curve) - 1)
     length = span(curve, before, after) + TINY
     return (curve[after, 0] - curve[before, 0]) / length, (curve[after, 1] - curve[before, 1]) / length
 
@@ -38,11 +39,11 @@ def length_of(curve: np.ndarray) -> float:
 
 
 @kernel
-def smooth(curve: np.ndarray, arm: int) -> np.ndarray:
-    """Each point averaged with `arm` on either side, or with fewer near the ends, which stay."""
+def smooth(curve: np.ndarray) -> np.ndarray:
+    """Each point averaged with ARM on either side, or with fewer near the ends, which stay."""
     smoothed = np.empty((len(curve), 2), f32)
     for point in range(len(curve)):
-        reach, x, y = min(arm, point, len(curve) - 1 - point), ZERO, ZERO
+        reach, x, y = min(ARM, point, len(curve) - 1 - point), ZERO, ZERO
         for other in range(point - reach, point + reach + 1):
             x, y = x + curve[other, 0], y + curve[other, 1]
         smoothed[point, 0], smoothed[point, 1] = x / f32(2 * reach + 1), y / f32(2 * reach + 1)
@@ -67,11 +68,11 @@ def resample(curve: np.ndarray, spacing: float) -> np.ndarray:
 
 
 @kernel
-def offset(curve: np.ndarray, rightwards: np.ndarray, arm: int) -> np.ndarray:
+def offset(curve: np.ndarray, rightwards: np.ndarray) -> np.ndarray:
     """The curve with each point moved along its normal by so many pixels."""
     moved = np.empty((len(curve), 2), f32)
     for point in range(len(curve)):
-        x, y = tangent(curve, point, arm)
+        x, y = tangent(curve, point)
         moved[point, 0] = curve[point, 0] - y * rightwards[point]
         moved[point, 1] = curve[point, 1] + x * rightwards[point]
     return moved

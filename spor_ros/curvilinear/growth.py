@@ -6,9 +6,10 @@ import numpy as np
 
 from ..recognition.jit import HALF, f32, inline, kernel
 from .curves import length_of, smooth, tangent
-from .properties import ARM, COUNT, MIN_RATIO, WIDTH, is_curvilinear, terms_of
+from .properties import COUNT, MIN_RATIO, WIDTH, is_curvilinear, terms_of
 from .skeleton import MAX_DEPTH, SHORTEST_BRANCH
 
+MAX_BRANCHES = 500  # which bounds the time on a textured picture
 REACH = 3 * MAX_DEPTH  # half pixels along a normal; a diagonal step of d8 is 1.4 pixels
 # The tests are of means, which a long piece hardly feels. So a piece also ends where its width jumps.
 WIDTH_JUMP, WIDTH_JITTER = 0.4, 1.2  # a share of the mean width, and pixels
@@ -22,7 +23,8 @@ class Pieces(NamedTuple):
 
 def grow(segments: np.ndarray, points: np.ndarray, starts: np.ndarray) -> Pieces:
     """The curvilinear pieces of the branches that `skeleton_of` found in these segments."""
-    return Pieces(*_grow(segments, points, starts))
+    longest = np.argsort(-np.diff(starts), kind="stable")[:MAX_BRANCHES]
+    return Pieces(*_grow(segments, points, starts, longest))
 
 
 @inline
@@ -41,13 +43,13 @@ def crossings(segments: np.ndarray, label: int, axis: np.ndarray) -> tuple[np.nd
     """How far each point's normal runs within the segment, to the left and to the right."""
     left, right = np.empty(len(axis), f32), np.empty(len(axis), f32)
     for point in range(len(axis)):
-        x, y = tangent(axis, point, ARM)
+        x, y = tangent(axis, point)
         left[point] = _crossing(segments, label, axis[point, 0], axis[point, 1], y, -x)
         right[point] = _crossing(segments, label, axis[point, 0], axis[point, 1], -y, x)
     return left, right
 
 
-@kernel
+@inline
 def _grow_from(terms: np.ndarray, first: int, max_length: float, sums: np.ndarray) -> tuple[int, float]:
     """The point at which a piece that starts at `first` ends, and its mean width."""
     sums[:] = 0
@@ -64,13 +66,13 @@ def _grow_from(terms: np.ndarray, first: int, max_length: float, sums: np.ndarra
 
 @kernel
 def _grow(
-    segments: np.ndarray, points: np.ndarray, starts: np.ndarray
+    segments: np.ndarray, points: np.ndarray, starts: np.ndarray, branches: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    smoothed, most = np.empty(points.shape, f32), len(points) // SHORTEST_BRANCH
+    smoothed, most = np.zeros(points.shape, f32), len(points) // SHORTEST_BRANCH
     spans, widths, count, sums = np.empty((most, 2), np.int64), np.empty(most, f32), 0, np.empty(5, f32)
-    for branch in range(len(starts) - 1):
+    for branch in branches:
         start = starts[branch]
-        axis = smooth(points[start : starts[branch + 1]], ARM)
+        axis = smooth(points[start : starts[branch + 1]])
         for point in range(len(axis)):
             smoothed[start + point, 0], smoothed[start + point, 1] = axis[point, 0], axis[point, 1]
         left, right = crossings(segments, segments[int(points[start, 1]), int(points[start, 0])], axis)

@@ -5,6 +5,8 @@ import numpy as np
 from .ribbon import Ribbon
 
 MAX_GAP = 12.0  # widths
+HIDDEN = 0.6  # of the shorter ribbon's length; short ones line up by chance
+LINKABLE = 0.15  # the least prominence, for the same reason
 MAX_TURN = 0.7  # radians between an end and the way across the gap
 MAX_WIDTH_RATIO = 1.7
 MAX_COLOUR_CHANGE = 45.0  # grey levels
@@ -12,8 +14,11 @@ END_ARM = 4  # points that give an end its direction
 
 
 def link(ribbons: list[Ribbon]) -> list[list[tuple[int, bool]]]:
-    """Chains that hold each ribbon once: its index, and whether it is passed from its last point."""
-    costs, partners = _costs(ribbons), {}
+    """Chains that hold each ribbon once: its index, and whether it is passed from its last point.
+
+    The ribbons are in order of falling prominence.
+    """
+    costs, partners = _costs([ribbon for ribbon in ribbons if ribbon.prominence > LINKABLE]), {}
     chain_of = list(range(len(ribbons)))
     for first, second in sorted(
         np.argwhere(np.triu(costs < np.inf)).tolist(), key=lambda ends: costs[tuple(ends)]
@@ -41,6 +46,7 @@ def _costs(ribbons: list[Ribbon]) -> np.ndarray:
     tips, behind = (arms @ [1, 1j]).T
     outwards = np.exp(1j * np.angle(tips - behind))
     widths = np.repeat([ribbon.width for ribbon in ribbons], 2)
+    lengths = np.repeat([ribbon.length for ribbon in ribbons], 2)
     colours = np.repeat(np.reshape([ribbon.colour for ribbon in ribbons], (-1, 3)), 2, axis=0)
 
     width = np.maximum(widths, widths[:, None])
@@ -50,7 +56,7 @@ def _costs(ribbons: list[Ribbon]) -> np.ndarray:
     turn = abs(np.angle(way * outwards[:, None].conj()))
     strains = np.array(
         [
-            abs(across) / (MAX_GAP * width),
+            abs(across) / np.minimum(MAX_GAP * width, HIDDEN * np.minimum(lengths, lengths[:, None])),
             np.maximum(turn, turn.T) / MAX_TURN,
             abs(np.log(widths / widths[:, None])) / np.log(MAX_WIDTH_RATIO),
             np.linalg.norm(colours - colours[:, None], axis=2) / MAX_COLOUR_CHANGE,

@@ -5,7 +5,6 @@ import numpy as np
 from ..recognition.jit import f32, inline, kernel
 from .curves import angle_between, offset, tangent
 
-ARM = 2  # points on either side from which a direction is taken
 MAX_ASYMMETRY = 0.6  # U of (1), in square pixels: about what rounding to pixels alone makes, twice over
 SETTLING = 2.0  # sigma of (1), in points
 MIN_RATIO = 2.0  # U of (5)
@@ -18,14 +17,14 @@ COUNT, WIDTH, IMBALANCE, SQUARED_IMBALANCE, DIVERGENCE = range(5)
 @kernel
 def terms_of(axis: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """(points, 5), from the distances along each normal to the left and right borders."""
-    left_border, right_border = offset(axis, -left, ARM), offset(axis, right, ARM)
+    left_border, right_border = offset(axis, -left), offset(axis, right)
     terms = np.ones((len(axis), 5), f32)
     for point in range(len(axis)):
         imbalance = abs(left[point] - right[point])  # (3)
         terms[point, WIDTH] = left[point] + right[point]
         terms[point, IMBALANCE], terms[point, SQUARED_IMBALANCE] = imbalance, imbalance * imbalance
         # The borders' angles with one normal differ by their angle with each other.
-        turn = angle_between(tangent(left_border, point, ARM), tangent(right_border, point, ARM))
+        turn = angle_between(tangent(left_border, point), tangent(right_border, point))
         terms[point, DIVERGENCE] = abs(turn)
     return terms
 

@@ -11,8 +11,8 @@ from .colour import to_bgr
 from .curves import offset
 from .flanks import without_flanks
 from .growth import Pieces, grow
-from .linking import link
-from .properties import ARM, MIN_RATIO
+from .linking import LINKABLE, link
+from .properties import MIN_RATIO
 from .ribbon import Ribbon, measure
 from .segmentation import segment
 from .skeleton import skeleton_of
@@ -21,9 +21,8 @@ from .tracing import trace
 MAX_PIXELS = 640 * 480  # a larger picture is shrunk to this
 SEGMENT_ZOOM = 0.5  # segments only have to start a ribbon, which is then followed in full detail
 MIN_LENGTH = 10  # pixels, as in the paper
-MIN_PROMINENCE = 0.9  # to be listed, with nothing known of what is sought
-FAINT = 0.25  # the least prominence of a region that a model may vouch for
-LINKABLE = 0.15  # and of a part of one
+MIN_PROMINENCE = 0.8  # to be listed, with nothing known of what is sought
+FAINT = 0.04  # the least prominence of a region that a model may vouch for
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class Region:
     def outline(self) -> np.ndarray:
         """A polygon: along the left border, and back along the right."""
         half = np.full(len(self.ribbon.axis), self.ribbon.width / 2, np.float32)
-        left, right = (offset(self.ribbon.axis, side, ARM) for side in (-half, half))
+        left, right = (offset(self.ribbon.axis, side) for side in (-half, half))
         return self._placed(np.vstack([left, right[::-1]]))
 
     @property
@@ -79,7 +78,7 @@ def find_regions(
         return []
     # Pieces of skeleton that pass the paper's tests, each followed as far as its ribbon goes.
     ribbons = [measure(bgr, path, width) for path, width in trace(bgr, _pieces_of(bgr))]
-    ribbons = without_flanks([each for each in ribbons if each.prominence > LINKABLE])
+    ribbons = without_flanks([each for each in ribbons if each.prominence > min(min_prominence, LINKABLE)])
     # Close ends are linked, and what is still short or faint is dropped.
     ribbons = [_joined(bgr, ribbons, chain) for chain in link(ribbons)]
     scale = np.divide(image.shape[1::-1], bgr.shape[1::-1])

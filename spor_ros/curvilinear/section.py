@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ..recognition.jit import HALF, ONE, ZERO, f32, inline, kernel
-from .colour import TO_CONE, Colour, blend, colour_at, distance, distance_from_blends
+from ..recognition.jit import HALF, ONE, TWO, ZERO, f32, inline, kernel
+from .colour import Colour, blend, colour_at, distance, distance_from_blends, to_cone
 from .curves import tangent
-from .properties import ARM
 
-#: A section has this many samples from its middle to the rim of the ribbon's core, and to just outside it.
-CORE, OUTSIDE = 2, 4
+#: Samples from a section's middle to the rim of the ribbon's core, to just outside it, and to beyond that.
+CORE, OUTSIDE, BEYOND = 2, 4, 7
 FIT_REACH = 11  # samples on either side among which a piece's borders are sought
-FIT_CUTS = 8  # are averaged for that
+FIT_CUTS = 6  # are averaged for that
 NEARNESS = f32(0.08)  # an edge counts this much less for each sample beyond the segment's border
+_NEXT = np.uint32(1)  # unsigned indices spare numba its test for negative ones
 
 
 @inline
@@ -40,14 +40,8 @@ def add_cut(
         below = blend(
             _pixel(bgr, row + _NEXT, column), _pixel(bgr, row + _NEXT, column + _NEXT), at_x - f32(column)
         )
-        blue, green, red = blend(above, below, at_y - f32(row))
-        for axis in range(3):
-            section[sample, axis] += weight * (
-                TO_CONE[axis, 0] * blue + TO_CONE[axis, 1] * green + TO_CONE[axis, 2] * red
-            )
-
-
-_NEXT = np.uint32(1)  # unsigned indices spare numba its test for negative ones
+        for channel, value in enumerate(to_cone(blend(above, below, at_y - f32(row)))):
+            section[sample, channel] += weight * value
 
 
 @inline
@@ -69,6 +63,15 @@ def contrast_at(section: np.ndarray, middle: int) -> float:
 
 
 @inline
+def figure_contrast(section: np.ndarray) -> float:
+    """The middle's contrast, unless its colour comes back at both ends: then it is a gap between ribbons."""
+    middle = len(section) // 2
+    core = core_colour(section, middle)
+    beyond = max(distance(core, colour_at(section, 0)), distance(core, colour_at(section, 2 * middle)))
+    return min(contrast_at(section, middle), TWO * beyond)
+
+
+@inline
 def peak_offset(before: float, peak: float, after: float) -> float:
     """Where the parabola through three values is highest, in samples from the middle one."""
     return min(max(HALF * (after - before) / max(peak + peak - before - after, f32(1e-3)), -HALF), HALF)
@@ -79,7 +82,7 @@ def _step_at(section: np.ndarray, sample: int) -> float:
     return distance(colour_at(section, sample - 1), colour_at(section, sample + 1))
 
 
-@kernel
+@inline
 def border(section: np.ndarray, side: int, expected: float, nearness: float) -> tuple[float, float]:
     """Samples from the middle to the sharpest edge near `expected` on side -1 or 1, and that edge's step."""
     middle, best, best_merit = len(section) // 2, 1, -ONE
@@ -93,15 +96,14 @@ def border(section: np.ndarray, side: int, expected: float, nearness: float) -> 
 
 
 @kernel
-def mean_section(bgr: np.ndarray, axis: np.ndarray, shift: float, pitch: float, reach: int) -> np.ndarray:
-    """(2 * reach + 1, 3) colours from left to right, round a line `shift` pixels right of the axis."""
-    section, cuts = np.zeros((2 * reach + 1, 3), f32), min(len(axis), FIT_CUTS)
+def mean_section(section: np.ndarray, bgr: np.ndarray, axis: np.ndarray, shift: float, pitch: float) -> None:
+    """Fill (samples, 3) with colours from left to right, round a line `shift` pixels right of the axis."""
+    section[:], cuts = 0, min(len(axis), FIT_CUTS)
     for cut in range(cuts):
         point = (2 * cut + 1) * len(axis) // (2 * cuts)
-        x, y = tangent(axis, point, ARM)
+        x, y = tangent(axis, point)
         at_x, at_y = axis[point, 0] - y * shift, axis[point, 1] + x * shift
         add_cut(section, bgr, at_x, at_y, -y * pitch, x * pitch, ONE / f32(cuts))
-    return section
 
 
 @kernel
@@ -111,9 +113,10 @@ def fit_ribbon(bgr: np.ndarray, axis: np.ndarray, width: float) -> tuple[float, 
     A segment is often only a stripe of its cable, such as the lit side.
     """
     pitch = max(pitch_for(width) * f32(0.7), ONE)
-    section = mean_section(bgr, axis, ZERO, pitch, FIT_REACH)
+    section = np.empty((2 * FIT_REACH + 1, 3), f32)
+    mean_section(section, bgr, axis, ZERO, pitch)
     left = pitch * border(section, -1, HALF * width / pitch, NEARNESS)[0]
     right = pitch * border(section, 1, HALF * width / pitch, NEARNESS)[0]
     shift = HALF * (right - left)
-    section = mean_section(bgr, axis, shift, pitch_for(left + right), OUTSIDE)
-    return shift, left + right, contrast_at(section, OUTSIDE)
+    mean_section(section[: 2 * BEYOND + 1], bgr, axis, shift, pitch_for(left + right))
+    return shift, left + right, figure_contrast(section[: 2 * BEYOND + 1])

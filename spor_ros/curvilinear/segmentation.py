@@ -4,31 +4,45 @@ A node of any level is named by one of its pixels. `parents` leads from a pixel 
 and that node's row of `nodes` holds its mean colour and its area.
 """
 
-import cv2
 import numpy as np
 
-from ..recognition.jit import f32, inline, kernel
-from .colour import TO_CONE, colour_at, squared_distance
+from ..recognition.jit import ZERO, f32, inline, kernel
+from .colour import colour_at, squared_distance, to_cone
 
-SIMILAR = f32(18.0**2)  # squared grey levels; any more, and a black cable melts into a dark desk
+SIMILAR = f32(22.0**2)  # squared grey levels; any more, and a black cable melts into a dark desk
+ALIKE = SIMILAR / f32(2)  # for the lower levels, whose colours are noisier and whose errors last
+VIVID = f32(40.0**2)  # squared chroma that doubles that; hue is an angle, so vivid colours spread wider
+u32 = np.uint32
 AREA = 3  # the column of `nodes` after the colour
 
 
 def segment(bgr: np.ndarray) -> np.ndarray:
     """A number for each pixel, which is the same within a segment."""
     height, width = bgr.shape[:2]
-    to_nodes = np.zeros((4, 4), np.float32)
-    to_nodes[:AREA, :3], to_nodes[AREA, 3] = TO_CONE, 1
-    nodes = cv2.transform(bgr.astype(np.float32), to_nodes).reshape(-1, 4)
-    parents = np.arange(height * width, dtype=np.int32)
+    nodes = _base_level(bgr.reshape(-1, 3))
+    parents = np.arange(height * width, dtype=u32)
     _build_regular_levels(nodes, parents, height, width)
-    _build_irregular_levels(nodes, parents, _similar_neighbours(nodes, parents, height, width))
-    return parents.reshape(height, width)
+    _adopt_orphans(nodes, parents, height, width)
+    _build_irregular_levels(nodes, parents, _neighbours(parents, height, width))
+    return parents.view(np.int32).reshape(height, width)
+
+
+@kernel
+def _base_level(pixels: np.ndarray) -> np.ndarray:
+    nodes = np.empty((len(pixels), AREA + 1), f32)
+    for n in range(len(pixels)):
+        nodes[n, 0], nodes[n, 1], nodes[n, 2] = to_cone(
+            (f32(pixels[n, 0]), f32(pixels[n, 1]), f32(pixels[n, 2]))
+        )
+        nodes[n, AREA] = 1
+    return nodes
 
 
 @inline
 def _unlikeness(nodes: np.ndarray, first: int, second: int) -> float:
-    return squared_distance(colour_at(nodes, first), colour_at(nodes, second))
+    ours, theirs = colour_at(nodes, first), colour_at(nodes, second)
+    shared_chroma = max(ours[1] * theirs[1] + ours[2] * theirs[2], ZERO)
+    return squared_distance(ours, theirs) * VIVID / (VIVID + shared_chroma)
 
 
 @inline
@@ -59,53 +73,64 @@ def _build_regular_levels(nodes: np.ndarray, parents: np.ndarray, height: int, w
                 b, d = a + side, c + side
                 whole = min(nodes[a, AREA], nodes[b, AREA], nodes[c, AREA], nodes[d, AREA]) == side * side
                 diagonal = max(_unlikeness(nodes, a, d), _unlikeness(nodes, b, c))
-                if whole and max(diagonal, _unlikeness(nodes, a, b), _unlikeness(nodes, a, c)) < SIMILAR / 2:
+                if whole and max(diagonal, _unlikeness(nodes, a, b), _unlikeness(nodes, a, c)) < ALIKE:
                     for child in (b, c, d):
                         _join(nodes, parents, a, child)
         side *= 2
+    _flatten(parents)
+
+
+@inline
+def _flatten(parents: np.ndarray) -> None:
     for pixel in range(len(parents)):  # a parent comes before its children
         parents[pixel] = parents[parents[pixel]]
 
 
 @kernel
-def _similar_neighbours(nodes: np.ndarray, parents: np.ndarray, height: int, width: int) -> np.ndarray:
-    """(pairs, 2) nodes that touch, if only by a corner, as the pixels of a thin slanting line do."""
-    pairs, count = np.empty((4 * len(parents) + 1, 2), np.int32), 0
-    for y in range(height):
-        for x in range(width):
-            node = parents[y * width + x]
-            alone = nodes[node, AREA] == 1
-            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
-                if y + down < height and 0 <= x + right < width and (alone or down * right == 0):
-                    other = parents[(y + down) * width + x + right]
-                    if other != node:
-                        pairs[count, 0], pairs[count, 1] = node, other
-                        count += _unlikeness(nodes, node, other) < SIMILAR
+def _adopt_orphans(nodes: np.ndarray, parents: np.ndarray, height: int, width: int) -> None:
+    """Each pixel that is left over joins the most similar of the nodes that touch it from above or the left.
+
+    A corner is touch enough, since the pixels of a thin slanting line share no more.
+    """
+    for y in range(1, height):
+        for pixel in range(u32(y * width + 1), u32((y + 1) * width - 1)):
+            if parents[pixel] == pixel and nodes[pixel, AREA] == 1:
+                best, least = parents[pixel], SIMILAR
+                for back in (1, width - 1, width, width + 1):
+                    other = parents[u32(pixel - back)]
+                    unlikeness = _unlikeness(nodes, pixel, other)
+                    best, least = other if unlikeness < least else best, min(unlikeness, least)
+                if least < ALIKE:
+                    _join(nodes, parents, best, pixel)
+
+
+@kernel
+def _neighbours(parents: np.ndarray, height: int, width: int) -> np.ndarray:
+    """(pairs, 2) nodes that touch. Most repeats of a pair are left out."""
+    pairs, count = np.empty((2 * len(parents) + 1, 2), u32), u32(0)
+    for y in range(1, height):
+        for pixel in range(u32(y * width + 1), u32((y + 1) * width)):
+            node, left = parents[pixel], parents[u32(pixel - 1)]
+            above, corner = parents[u32(pixel - width)], parents[u32(pixel - width - 1)]
+            pairs[count, 0], pairs[count, 1] = node, left
+            count += u32((node != left) & (node != above) | (node != left) & (left != corner))
+            pairs[count, 0], pairs[count, 1] = node, above
+            count += u32((node != above) & (above != corner))
     return pairs[:count]
 
 
 @kernel
 def _build_irregular_levels(nodes: np.ndarray, parents: np.ndarray, pairs: np.ndarray) -> None:
-    """On each level, every node joins its most similar neighbour, until no similar neighbours are left."""
-    least, count = np.full(len(parents), SIMILAR), len(pairs)
-    unlikeness = np.empty(count, f32)
-    while count:
+    """Neighbours merge by union-find, the more alike on the lower levels, until no similar ones are left."""
+    count = len(pairs)
+    for limit in (ALIKE, SIMILAR):
         kept = 0
         for n in range(count):
             a, b = _root(parents, pairs[n, 0]), _root(parents, pairs[n, 1])
-            pairs[kept, 0], pairs[kept, 1], unlikeness[kept] = a, b, _unlikeness(nodes, a, b)
-            least[a] = least[b] = SIMILAR
-            kept += (a != b) & (unlikeness[kept] < SIMILAR)
+            unlikeness = _unlikeness(nodes, a, b)
+            if (a != b) & (unlikeness < limit):
+                _join(nodes, parents, min(a, b), max(a, b))
+            pairs[kept, 0], pairs[kept, 1] = a, b
+            kept += (a != b) & (unlikeness >= limit) & (unlikeness < 2 * SIMILAR)
         count = kept
-        for n in range(count):
-            for node in (pairs[n, 0], pairs[n, 1]):
-                least[node] = min(least[node], unlikeness[n])
-        for n in range(count):
-            if unlikeness[n] <= max(least[pairs[n, 0]], least[pairs[n, 1]]):
-                a, b = _root(parents, pairs[n, 0]), _root(parents, pairs[n, 1])
-                if a != b and _unlikeness(nodes, a, b) < SIMILAR:
-                    _join(nodes, parents, min(a, b), max(a, b))
-                else:
-                    pairs[n, 0] = pairs[n, 1]  # each level uses up a pair, so the levels end
-    for pixel in range(len(parents)):
-        parents[pixel] = parents[parents[pixel]]
+    _flatten(parents)

@@ -1,42 +1,35 @@
 """The skeletons of all segments at once: the maxima of the d8 distance, reconnected along its ridges."""
 
+import cv2
 import numpy as np
 
 from ..recognition.jit import f32, inline, kernel
 
 MAX_DEPTH = 12  # pixels from a border; anything deeper is a surface, not a ribbon
 SHORTEST_BRANCH = 6  # pixels; a shorter one is a bump of the border
+u32 = np.uint32
+SQUARE = np.ones((3, 3), np.uint8)
 UNREACHED, ROOT = -2, -1
 
 
 def skeleton_of(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The (points, 2) x and y of all branches, each in order from its free end, and where each starts."""
-    padded = np.pad(segments, 1, constant_values=-1)
-    labels, stride = padded.ravel(), padded.shape[1]
-    depths = d8_distance(labels, stride)
+    framed = cv2.copyMakeBorder(segments, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(-1,))
+    labels, depths, stride = framed.ravel(), d8_distance(framed).ravel(), framed.shape[1]
     towards_root, order = _reconnect(labels, depths, stride)
     return _branches(depths, towards_root, order, stride)
+
+
+def d8_distance(segments: np.ndarray) -> np.ndarray:
+    """Each pixel's chessboard distance from another segment, by OpenCV's two passes, up to MAX_DEPTH + 1."""
+    labels = segments.astype(np.float32)
+    inner = cv2.erode(labels, SQUARE) == cv2.dilate(labels, SQUARE)
+    return cv2.distanceTransform(inner.view(np.uint8), cv2.DIST_C, 3).clip(0, MAX_DEPTH).astype(np.uint8) + 1
 
 
 @inline
 def _neighbours(stride: int) -> tuple[int, ...]:
     return -1, 1, -stride, stride, -stride - 1, -stride + 1, stride - 1, stride + 1
-
-
-@kernel
-def d8_distance(labels: np.ndarray, stride: int) -> np.ndarray:
-    """Each pixel's chessboard distance from another segment, in two passes. Rows are framed by -1."""
-    depths = np.zeros(len(labels), np.int32)
-    for pixel in range(stride + 1, len(labels) - stride - 1):
-        inner = True
-        for step in _neighbours(stride):
-            inner &= labels[pixel + step] == labels[pixel]
-        above = min(depths[pixel - stride - 1], depths[pixel - stride], depths[pixel - stride + 1])
-        depths[pixel] = (labels[pixel] >= 0) + inner * min(above, depths[pixel - 1], MAX_DEPTH)
-    for pixel in range(len(labels) - stride - 2, stride, -1):
-        below = min(depths[pixel + stride - 1], depths[pixel + stride], depths[pixel + stride + 1])
-        depths[pixel] = min(depths[pixel], 1 + min(below, depths[pixel + 1]))
-    return depths
 
 
 @kernel
@@ -61,7 +54,7 @@ def _reconnect(labels: np.ndarray, depths: np.ndarray, stride: int) -> tuple[np.
             order[count] = pixel
             count += 1
             for step in _neighbours(stride):
-                other = pixel + step
+                other = u32(pixel + step)
                 if towards_root[other] == UNREACHED and labels[other] == labels[root]:
                     towards_root[other] = pixel
                     if depths[other] <= MAX_DEPTH:
@@ -81,7 +74,7 @@ def _reconnect(labels: np.ndarray, depths: np.ndarray, stride: int) -> tuple[np.
 def _is_maximum(depths: np.ndarray, pixel: int, stride: int) -> bool:
     highest = depths[pixel] <= MAX_DEPTH
     for step in _neighbours(stride):  # a neighbour in another segment has depth 1, which is never higher
-        highest &= depths[pixel + step] <= depths[pixel]
+        highest &= depths[u32(pixel + step)] <= depths[pixel]
     return highest
 
 

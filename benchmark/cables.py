@@ -1,0 +1,109 @@
+"""Cables taught from one picture of FOLDER, and sought, bent differently, in all the others."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import cv2
+import numpy as np
+import yaml
+
+from spor_ros.config import DEFAULT_MIN_SCORE
+from spor_ros.curvilinear.descriptor import describe
+from spor_ros.curvilinear.regions import FAINT, find_regions
+from spor_ros.curvilinear.search import classify
+from spor_ros.curvilinear.teaching import fit_model
+from spor_ros.recognition.sprites import View, grow
+from spor_ros.resources import limit_threads
+
+from .report import heading, row
+
+LABELS = yaml.safe_load(Path(__file__).with_name("cables_colours.yaml").read_text())
+SLACK = 3  # pixels round a mask, which is a curve of constant width rather than the cable's outline
+MOSTLY = 0.5  # of a detection's axis must be on a cable, and of a cable must be detected
+
+
+class Picture(NamedTuple):
+    backdrop: str
+    tuned_on: bool  # every other picture, in the order of their names
+    bgr: np.ndarray
+    colours: list  # of each cable
+    masks: list
+    descriptors: np.ndarray  # of each region
+    on_cable: np.ndarray  # (regions, cables): whether the region lies on it
+    covered: np.ndarray  # (regions, cables): the share of it that the region covers
+
+
+def read_pictures(folder):
+    labelled = [(backdrop, *each) for backdrop, names in LABELS.items() for each in names.items()]
+    for backdrop, name, colours in labelled:
+        bgr = cv2.imread(str(folder / f"{name}.jpg"))
+        masks = [cv2.imread(str(folder / f"{name}_mask_{n}.png"), 0) for n in range(len(colours))]
+        masks = [np.uint8(255) * (mask > 127) for mask in masks]
+        regions, loose = find_regions(bgr, FAINT), [grow(mask, SLACK) > 0 for mask in masks]
+        on_cable = np.array([[region.share_on(mask) > MOSTLY for mask in loose] for region in regions])
+        covered = np.array([[_band(region, bgr)[mask > 0].mean() for mask in masks] for region in regions])
+        tuned_on = sorted(folder.glob(f"{name.split('-')[0]}-*.jpg")).index(folder / f"{name}.jpg") % 2 == 0
+        descriptors = np.array([describe(region.ribbon) for region in regions])
+        yield Picture(backdrop, tuned_on, bgr, colours, masks, descriptors, on_cable, covered)
+
+
+def _band(region, bgr):
+    return cv2.polylines(np.zeros(bgr.shape[:2], np.uint8), [np.int32(region.axis)], False, 1, 4 * SLACK)
+
+
+def lessons(pictures):
+    """For each backdrop and colour: the picture with the longest such cable, and its mask."""
+    cables = [(picture, *cable) for picture in pictures for cable in zip(picture.colours, picture.masks)]
+    cables.sort(key=lambda cable: np.count_nonzero(cable[2]))
+    return {(picture.backdrop, colour): (picture, mask) for picture, colour, mask in cables}
+
+
+def count(picture, colour, model):
+    found = list(classify({colour: model}, picture.descriptors, {colour: DEFAULT_MIN_SCORE}))
+    wanted, on_cable = np.array(picture.colours) == colour, picture.on_cable[found]
+    right = on_cable[:, wanted].any(axis=1)
+    return Counter(
+        detections=len(found),
+        right=right.sum(),
+        cables=wanted.sum(),
+        found=((picture.covered[found] * on_cable).sum(axis=0)[wanted] > MOSTLY).sum(),
+        others=(~wanted).sum(),
+        mistaken=on_cable[~right].any(axis=0).sum(),
+    )
+
+
+def tally(pictures, models):
+    """Counts under each heading that a pair of a lesson and another picture belongs to."""
+    totals = defaultdict(Counter)
+    for (backdrop, colour), (taught_from, model) in models.items():
+        for picture in (each for each in pictures if each is not taught_from):
+            where = "same backdrop" if picture.backdrop == backdrop else "other backdrops"
+            counts = count(picture, colour, model)
+            for what in "all", "tuning half" if picture.tuned_on else "other half", colour:
+                totals[where, what].update(counts)
+    return totals
+
+
+def figures(counts):
+    """Precision, recall, and the share of cables of other colours that are taken for the taught one."""
+    pairs = ("right", "detections"), ("found", "cables"), ("mistaken", "others")
+    return [float(counts[part] / max(counts[whole], 1)) for part, whole in pairs]
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(folder):
+    limit_threads(1)
+    pictures = list(read_pictures(folder))
+    models = {
+        key: (each, fit_model([View(each.bgr, mask)])) for key, (each, mask) in lessons(pictures).items()
+    }
+    heading("sought on", "cables", "count", "precision", "recall", "other colours accepted")
+    for (where, what), counts in sorted(tally(pictures, models).items()):
+        row(where, what, counts["cables"], *figures(counts))
+
+
+if __name__ == "__main__":
+    main()

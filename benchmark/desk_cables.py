@@ -1,0 +1,99 @@
+"""The curvilinear paper's experiment: four regions in 30 views of a desk, in ten-fold cross-validation."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+import yaml
+from sklearn.model_selection import KFold
+
+from spor_ros.config import DEFAULT_MIN_SCORE
+from spor_ros.curvilinear.curves import resample
+from spor_ros.curvilinear.descriptor import PUBLISHED, TOLERANCES, describe
+from spor_ros.curvilinear.model import fit_mixture
+from spor_ros.curvilinear.regions import FAINT, find_regions
+from spor_ros.curvilinear.search import classify
+from spor_ros.resources import limit_threads
+
+from .report import heading, row
+
+LABELS = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())
+NAMES = list(next(iter(LABELS.values())))
+NEAR = 4.5  # pixels from a labelled axis
+MIN_ON_LABEL, MIN_COVERED = 0.6, 1 / 3  # of a region's axis, and of the label's
+OTHER, PART = "other", "part"  # of a labelled object, beside its main region; those are not scored
+
+
+def name_regions(regions, labels):
+    """For each region, the object whose main region it is, or PART, or OTHER."""
+    names = [OTHER] * len(regions)
+    for name, points in labels.items():
+        label, covered = resample(np.float32(points), 1.0), {}
+        for n, region in enumerate(regions):
+            near = np.linalg.norm(resample(region.axis, 1.0)[:, None] - label, axis=2) < NEAR
+            if near.any(axis=1).mean() >= MIN_ON_LABEL and names[n] not in labels:
+                names[n], covered[n] = PART, near.any(axis=0).mean()
+        if max(covered.values(), default=0) >= MIN_COVERED:
+            names[max(covered, key=covered.get)] = name
+    return names
+
+
+def describe_views(folder):
+    """Every region's view, name and descriptor, as three arrays."""
+    rows = []
+    for view, (file, labels) in enumerate(LABELS.items()):
+        regions = find_regions(cv2.imread(str(Path(folder, file))), FAINT)
+        rows += [
+            (view, name, describe(each.ribbon)) for each, name in zip(regions, name_regions(regions, labels))
+        ]
+    return [np.array(column) for column in zip(*rows)]
+
+
+def cross_validate(views, names, descriptors, rounds):
+    """Counts of (true name, given name or None), over random partitions of the views."""
+    counts = Counter()
+    for seed in range(rounds):
+        for _, held_out in KFold(10, shuffle=True, random_state=seed).split(list(LABELS)):
+            tested = np.isin(views, held_out)
+            models = {name: fit_mixture(descriptors[~tested & (names == name)]) for name in NAMES}
+            verdicts = classify(models, descriptors[tested], dict.fromkeys(NAMES, DEFAULT_MIN_SCORE))
+            counts.update((name, verdicts.get(n, [None])[0]) for n, name in enumerate(names[tested]))
+    return counts
+
+
+def rates(counts):
+    """The shares of detected objects that are named rightly and rejected, and of others that are accepted."""
+
+    def total(truths, givens):
+        return sum(counts[truth, given] for truth in truths for given in givens)
+
+    objects = total(NAMES, [*NAMES, None])
+    return {
+        "right": sum(counts[name, name] for name in NAMES) / objects,
+        "rejected": total(NAMES, [None]) / objects,
+        "accepted": total([OTHER], NAMES) / total([OTHER], [*NAMES, None]),
+    }
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False))
+@click.option("--rounds", default=5, show_default=True, help="Random partitions to average.")
+def main(folder, rounds):
+    limit_threads(1)
+    views, names, descriptors = describe_views(folder)
+    found = Counter(names)
+    heading("region", f"not detected, of {len(LABELS)}")
+    for name in NAMES:
+        row(name, len(LABELS) - found[name])
+
+    others = found[OTHER] / len(LABELS)
+    heading("numbers", "named rightly", "rejected", f"others accepted, of {others:.0f} a view", "a view")
+    for size in PUBLISHED, len(TOLERANCES):
+        shares = rates(cross_validate(views, names, descriptors[:, :size], rounds))
+        row(size, *(f"{share:.1%}" for share in shares.values()), shares["accepted"] * others)
+
+
+if __name__ == "__main__":
+    main()
