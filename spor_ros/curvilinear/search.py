@@ -6,9 +6,12 @@ import cv2
 import numpy as np
 
 from ..recognition.detection import Detection
-from .descriptor import describe
+from .descriptor import colours_of, describe
 from .model import Model
 from .regions import FAINT, Region, find_regions
+
+RIVALRY = 5.0  # for each unit of log density by which a region of another colour lags
+TWIN_SPREAD = np.array([0.06, 0.06, 0.3])  # see `colours_of`; shade changes intensity within a frame
 
 
 def find(models: Mapping[str, Model], bgr: np.ndarray, min_scores: Mapping[str, float]) -> list[Detection]:
@@ -27,10 +30,20 @@ def classify(
     verdicts, best = {}, np.full(len(descriptors), -np.inf)
     for name, model in models.items() if len(descriptors) else ():
         densities = model.log_density(descriptors)
-        scores = model.score(densities)
+        scores = model.score(densities - _rivalry(descriptors, densities))
         for n in np.flatnonzero((scores >= min_scores[name]) & (densities > best)).tolist():
             verdicts[n], best[n] = (name, float(scores[n])), densities[n]
     return verdicts
+
+
+def _rivalry(descriptors: np.ndarray, densities: np.ndarray) -> np.ndarray:
+    """The log density that each region loses to the likeliest, if it is of another colour.
+
+    A model allows for any light, but a frame has only one: a twin looks like the likeliest region.
+    """
+    colours = colours_of(descriptors)
+    unlike = 1 - np.exp(-((colours - colours[densities.argmax()]) ** 2 / TWIN_SPREAD**2).sum(axis=1) / 2)
+    return RIVALRY * unlike * (densities.max() - densities)
 
 
 def warm_up() -> None:

@@ -9,22 +9,23 @@ from ..errors import InputError
 from ..recognition.sprites import View, filtering, grow
 from .curves import resample
 from .regions import find_regions
+from .ribbon import measure
 
 USUAL_WIDTH = 8.0  # pixels; a wider ribbon is shrunk to this, since people teach close up
 MAX_LENGTH = 600  # pixels of a sample
-ZOOMS = 0.6, 1.5
-LEAST_SHOWN = 0.35  # of the length; the rest may be hidden, or out of the frame
+ZOOMS = 0.7, 1.5
+LEAST_SHOWN = 0.15  # of the length; the rest may be hidden, or out of the frame
 SUPPLE = 40.0  # length over width from which a ribbon bends freely; a pen has 15
-BEND = 1.2  # radians: the spread of each of the slow waves that are added to its direction
+BEND = 1.0  # radians: the spread of each of the slow waves that are added to its direction
 WAVES = 3
 EXPOSURE, CAST, GAMMA = 0.3, 0.04, 0.15  # spreads of their logarithms
-MAX_GLARE = 0.15  # the share of white that gloss adds
-MAX_BLUR, MAX_NOISE = 1.2, 4.0  # pixels and grey levels
+GLARE = 0.05  # spread of the share of white that gloss adds, or added to the view
+MAX_BLUR, MAX_NOISE = 0.8, 4.0  # pixels and grey levels
 MARGIN = 16  # pixels round a sample
 
 
 class Strand(NamedTuple):
-    bgra: np.ndarray  # the view, with its mask as alpha
+    bgr: np.ndarray
     axis: np.ndarray  # a pixel apart
     width: float
     surroundings: np.ndarray  # (pixels, 3)
@@ -41,8 +42,11 @@ def make_strand(view: View) -> Strand:
     if not regions:
         raise InputError("the object is not long and thin, as a curvilinear one must be")
     longest = max(regions, key=lambda region: region.length)
-    axis = resample(longest.axis - np.float32(MARGIN + 0.5), 1.0) @ [1, 1j]
-    return Strand(bgra, axis, longest.width, bgra[bgra[..., 3] == bgra[..., 3].min(), :3])
+    # A drawn mask strays off a thin object, so the borders are measured in the picture.
+    bgr, path = bgra[..., :3].copy(), longest.ribbon.axis - np.float32(MARGIN)
+    ribbon = measure(bgr, path, longest.width)
+    surroundings = bgr[bgra[..., 3] == bgra[..., 3].min()]
+    return Strand(bgr, resample(ribbon.axis, 1.0) @ [1, 1j], ribbon.width, surroundings)
 
 
 def synthesise(strand: Strand, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -51,10 +55,9 @@ def synthesise(strand: Strand, random: np.random.Generator) -> tuple[np.ndarray,
     zoom = max(zoom, min(3 / strand.width, 1))
     count = max(round(len(strand.axis) * min(random.uniform(LEAST_SHOWN, 1.3), 1)), 2)
     source = strand.axis[random.integers(len(strand.axis) - count + 1) :][:count]
-    layer = _warp(strand, source, zoom * _bend(len(source), strand.width, random))
-    alpha = layer[..., 3:] / np.float32(255)
+    layer, alpha = _warp(strand, source, zoom * _bend(len(source), strand.width, random))
     ground = random.choice(strand.surroundings) if random.random() < 0.5 else _any_ground(random)
-    return _photograph(alpha * layer[..., :3] + (1 - alpha) * np.float32(ground), random), alpha[..., 0]
+    return _photograph(alpha * layer + (1 - alpha) * np.float32(ground), random), alpha[..., 0]
 
 
 def _bend(count: int, width: float, random: np.random.Generator) -> np.ndarray:
@@ -62,11 +65,11 @@ def _bend(count: int, width: float, random: np.random.Generator) -> np.ndarray:
     suppleness = min(count / width / SUPPLE, 1) ** 2
     waves = np.arange(1, WAVES + 1)
     angles = np.cos(np.pi * np.outer(np.linspace(0, 1, count), waves)) @ (random.normal(size=WAVES) / waves)
-    return np.exp(1j * (BEND * suppleness * angles + random.uniform(0, 2 * np.pi)))
+    return np.exp(1j * (BEND * random.random() * suppleness * angles + random.uniform(0, 2 * np.pi)))
 
 
-def _warp(strand: Strand, source: np.ndarray, turns: np.ndarray) -> np.ndarray:
-    """BGRA in which the surroundings of each source point are turned and zoomed by its own factor."""
+def _warp(strand: Strand, source: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """BGR and alpha, in which the surroundings of each source point are turned and zoomed by its own factor."""
     from scipy.spatial import KDTree  # only teaching pays for the import
 
     target = np.cumsum(np.gradient(source) * turns)
@@ -75,10 +78,18 @@ def _warp(strand: Strand, source: np.ndarray, turns: np.ndarray) -> np.ndarray:
     band = np.zeros(points.max(axis=0).astype(int)[::-1] + MARGIN, np.uint8)
     cv2.polylines(band, [points.astype(np.int32)], False, (1,), round(strand.width * abs(turns[0])) + 4)
     pixels = cv2.findNonZero(band).reshape(-1, 2)
-    nearest = KDTree(points).query(pixels)[1]
+    distances, nearest = KDTree(points).query(pixels)
+    alpha = np.zeros(band.shape, np.float32)
+    alpha[band > 0] = (strand.width * abs(turns[0]) / 2 + 0.5 - distances).clip(0, 1)
     origins = np.full(band.shape, -9, np.complex64)
     origins[band > 0] = source[nearest] + (pixels - points[nearest]) @ [1, 1j] / turns[nearest]
-    return cv2.remap(strand.bgra, origins.real.copy(), origins.imag.copy(), cv2.INTER_LINEAR)
+    return cv2.remap(
+        strand.bgr,
+        origins.real.copy(),
+        origins.imag.copy(),
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
+    ), alpha[..., None]
 
 
 def _any_ground(random: np.random.Generator) -> np.ndarray:
@@ -87,8 +98,8 @@ def _any_ground(random: np.random.Generator) -> np.ndarray:
 
 def _photograph(scene: np.ndarray, random: np.random.Generator) -> np.ndarray:
     gains = np.exp(random.normal(0, EXPOSURE) + random.normal(0, CAST, 3))
-    glare, gamma = MAX_GLARE * random.random() ** 2, np.exp(random.normal(0, GAMMA))
-    table = 255 * (glare + (1 - glare) * gains * np.linspace(0, 1, 256)[:, None]) ** gamma
+    glare, gamma = random.normal(0, GLARE), np.exp(random.normal(0, GAMMA))
+    table = 255 * (glare + (1 - glare) * gains * np.linspace(0, 1, 256)[:, None]).clip(0) ** gamma
     blurred = cv2.GaussianBlur(scene.astype(np.uint8), (5, 5), random.uniform(0.1, MAX_BLUR))
     noise = random.standard_normal((*scene.shape[:2], 1), np.float32) * random.uniform(0, MAX_NOISE)
     return (cv2.LUT(blurred, table[None].astype(np.float32)) + noise).clip(0, 255).astype(np.uint8)
