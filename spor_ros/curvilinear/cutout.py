@@ -10,8 +10,10 @@ from ..recognition.cutout import corners_of
 from .regions import FAINT, MAX_PIXELS, Region, find_regions
 
 CLICK_REACH = 0.015  # of the picture's longer side, beyond a region's border
-MIN_INSIDE = 0.5  # of a region's axis, for the box to mean it
-CLOSE_UP = 3  # a ribbon that is too wide to be found is sought again, this many times smaller
+MIN_INSIDE = 0.2  # of a region's axis, for the box to mean it
+UNPROMPTED = 0.3  # the least prominence of a region that nobody points at
+WIDE = 30  # pixels at the working size, from which a ribbon may be missed
+CLOSE_UP = 3  # so those are sought again, this many times smaller
 
 
 def cut_out(
@@ -19,8 +21,7 @@ def cut_out(
 ) -> np.ndarray:
     """255 on the region in a loose x, y, width, height box, or at x, y, or else on the most prominent one."""
     size = np.array(bgr.shape[1::-1])
-    regions = find_regions(bgr, FAINT)
-    regions += [wide for wide in _wide_regions(bgr) if wide.ribbon.width > 30 / CLOSE_UP]
+    regions = find_regions(bgr, FAINT) + _wide_regions(bgr)
     if box is not None:
         low, high = corners_of(box, size)
         merits, where = [_merit_in(region, low, high) for region in regions], "in the box"
@@ -29,7 +30,8 @@ def cut_out(
         merits = [_merit_at(region, click, CLICK_REACH * size.max()) for region in regions]
         where = f"at {click[0]:g},{click[1]:g}"
     else:
-        merits, where = [region.ribbon.prominence for region in regions], "in the picture"
+        merits = [max(region.ribbon.prominence - UNPROMPTED, 0) for region in regions]
+        where = "in the picture"
     if not any(merits):
         raise InputError(
             f"nothing long and thin stands out {where}: try a plainer background, or give a mask"
@@ -39,7 +41,8 @@ def cut_out(
 
 
 def _wide_regions(bgr: np.ndarray) -> list[Region]:
-    return find_regions(bgr, FAINT, min(bgr.shape[0] * bgr.shape[1], MAX_PIXELS) / CLOSE_UP**2)
+    regions = find_regions(bgr, FAINT, min(bgr.shape[0] * bgr.shape[1], MAX_PIXELS) / CLOSE_UP**2)
+    return [region for region in regions if region.ribbon.width * CLOSE_UP > WIDE]
 
 
 def _merit_in(region: Region, low: np.ndarray, high: np.ndarray) -> float:

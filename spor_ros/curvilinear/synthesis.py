@@ -12,10 +12,12 @@ from .regions import find_regions
 from .ribbon import measure
 
 USUAL_WIDTH = 8.0  # pixels; a wider ribbon is shrunk to this, since people teach close up
-MAX_LENGTH = 600  # pixels of a sample
+MIN_WIDTH, MAX_LENGTH = 4.0, 700  # pixels, of a sample
 ZOOMS = 0.7, 1.5
 LEAST_SHOWN = 0.15  # of the length; the rest may be hidden, or out of the frame
-SUPPLE = 40.0  # length over width from which a ribbon bends freely; a pen has 15
+SHOWN_WHOLE = 0.5  # the odds of showing all of it, roughly
+MAX_STRETCH = 3.0  # a close picture shows only a part of a long cable
+SUPPLE = 35.0  # length over width from which a ribbon bends freely; a pen has 15
 BEND = 1.0  # radians: the spread of each of the slow waves that are added to its direction
 WAVES = 3
 EXPOSURE, CAST, GAMMA = 0.3, 0.04, 0.15  # spreads of their logarithms
@@ -51,18 +53,26 @@ def make_strand(view: View) -> Strand:
 
 def synthesise(strand: Strand, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """A BGR picture of the strand, and its share of each pixel."""
-    zoom = min(np.exp(random.uniform(*np.log(ZOOMS))), MAX_LENGTH / len(strand.axis))
-    zoom = max(zoom, min(3 / strand.width, 1))
-    count = max(round(len(strand.axis) * min(random.uniform(LEAST_SHOWN, 1.3), 1)), 2)
-    source = strand.axis[random.integers(len(strand.axis) - count + 1) :][:count]
-    layer, alpha = _warp(strand, source, zoom * _bend(len(source), strand.width, random))
+    suppleness = min(len(strand.axis) / strand.width / SUPPLE, 1) ** 2
+    source = _any_part(strand.axis, suppleness, random)
+    zoom = min(np.exp(random.uniform(*np.log(ZOOMS))), MAX_LENGTH / len(source))
+    zoom = max(zoom, min(MIN_WIDTH / strand.width, 1))
+    layer, alpha = _warp(strand, source, zoom * _bend(len(source), suppleness, random))
     ground = random.choice(strand.surroundings) if random.random() < 0.5 else _any_ground(random)
     return _photograph(alpha * layer + (1 - alpha) * np.float32(ground), random), alpha[..., 0]
 
 
-def _bend(count: int, width: float, random: np.random.Generator) -> np.ndarray:
+def _any_part(axis: np.ndarray, suppleness: float, random: np.random.Generator) -> np.ndarray:
+    """The whole axis, a part of it, or the whole drawn out over more points."""
+    share = random.uniform(LEAST_SHOWN, 1 + SHOWN_WHOLE)
+    shown = max(min(share, 1) * (len(axis) - 1), 1)
+    stretch = MAX_STRETCH ** (suppleness * random.random()) if share > 1 else 1
+    start = random.uniform(0, len(axis) - 1 - shown)
+    return np.interp(np.linspace(start, start + shown, round(shown * stretch) + 1), range(len(axis)), axis)
+
+
+def _bend(count: int, suppleness: float, random: np.random.Generator) -> np.ndarray:
     """The turn of each of so many points."""
-    suppleness = min(count / width / SUPPLE, 1) ** 2
     waves = np.arange(1, WAVES + 1)
     angles = np.cos(np.pi * np.outer(np.linspace(0, 1, count), waves)) @ (random.normal(size=WAVES) / waves)
     return np.exp(1j * (BEND * random.random() * suppleness * angles + random.uniform(0, 2 * np.pi)))
@@ -72,7 +82,7 @@ def _warp(strand: Strand, source: np.ndarray, turns: np.ndarray) -> tuple[np.nda
     """BGR and alpha, in which the surroundings of each source point are turned and zoomed by its own factor."""
     from scipy.spatial import KDTree  # only teaching pays for the import
 
-    target = np.cumsum(np.gradient(source) * turns)
+    target = np.cumsum(np.exp(1j * np.angle(np.gradient(source))) * turns)
     points = np.column_stack([target.real, target.imag])
     points += MARGIN - points.min(axis=0)
     band = np.zeros(points.max(axis=0).astype(int)[::-1] + MARGIN, np.uint8)

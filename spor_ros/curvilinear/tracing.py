@@ -8,7 +8,8 @@ from .following import claim, follow, is_claimed
 from .growth import Pieces
 from .section import fit_ribbon, stride_for
 
-MAX_FITTED, MAX_FOLLOWED = 300, 60  # pieces; these bound a frame's time
+# These bound a frame's time: pieces, and points on all paths, which make some 20 cables across the picture.
+MAX_FITTED, MAX_FOLLOWED, MAX_POINTS = 300, 60, 3500
 MIN_CONTRAST = 6.0  # grey levels; less is grain
 WHOLE_WIDTH = 8.0  # pixels; a thinner piece may be only a highlight, so it waits its turn
 KNOWN = 1 / 3  # a piece with this share of claimed points is part of a ribbon that has been followed
@@ -22,12 +23,13 @@ def trace(bgr: np.ndarray, pieces: Pieces) -> list[tuple[np.ndarray, float]]:
     spans = pieces.spans[longest]
     shifts, widths, contrasts = _fit_all(bgr, pieces.points, spans, pieces.widths[longest])
     order = np.argsort(-contrasts * np.sqrt(counts[longest] * np.minimum(widths, WHOLE_WIDTH)), kind="stable")
-    claims, paths = np.zeros(bgr.shape[:2], bool), []
+    claims, paths, points = np.zeros(bgr.shape[:2], bool), [], 0
     for n in order[contrasts[order] > MIN_CONTRAST].tolist():
         path = _extend(bgr, claims, pieces.points[spans[n, 0] : spans[n, 1]], shifts[n], widths[n])
         if len(path):
             paths.append((path, widths[n]))
-        if len(paths) == MAX_FOLLOWED:
+            points += len(path)
+        if len(paths) == MAX_FOLLOWED or points > MAX_POINTS:
             break
     return paths
 
