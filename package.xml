@@ -15,6 +15,10 @@
   <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2bag</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosbag2_storage_default_plugins</exec_depend>
+  <exec_depend>rosbag2_storage_mcap</exec_depend>  <!-- not yet a default in Humble -->
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
@@ -28,9 +32,10 @@
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-sklearn</exec_depend>  <!-- for threadpoolctl, which has no key of its own -->
+  <exec_depend>python3-sklearn</exec_depend>  <!-- it brings threadpoolctl, which has no key of its own -->
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+  <!-- rosbags is left to docs/install.md: a pip key stops rosdep for the whole workspace from Python 3.11. -->
 
   <test_depend>cv_bridge</test_depend>
   <test_depend>python3-pytest</test_depend>

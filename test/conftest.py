@@ -12,6 +12,7 @@ from spor_ros.resources import limit_threads
 
 ROOT = Path(__file__).parents[1]
 THINGS = {"mug": MUG, "duck": DUCK, "mallet": MALLET, "bottle": BOTTLE}
+IMPORTS = {"ros": "rclpy", "test_real_photographs.py": "pycocotools"}  # tests that cannot load without
 
 collect_ignore = []  # the hook for this has another signature in Humble's pytest 6
 
@@ -30,8 +31,8 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_configure(config):
-    if not find_spec("rclpy") and not config.getoption("--no-skips"):
-        collect_ignore.append("ros")
+    if not config.getoption("--no-skips"):
+        collect_ignore.extend(path for path, module in IMPORTS.items() if not find_spec(module))
 
 
 @pytest.fixture
