@@ -33,6 +33,7 @@
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>  <!-- it brings threadpoolctl, which has no key of its own -->
+  <exec_depend>python3-tk</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <!-- rosbags is left to docs/install.md: a pip key stops rosdep for the whole workspace from Python 3.11. -->
