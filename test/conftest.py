@@ -12,7 +12,12 @@ from spor_ros.resources import limit_threads
 
 ROOT = Path(__file__).parents[1]
 THINGS = {"mug": MUG, "duck": DUCK, "mallet": MALLET, "bottle": BOTTLE}
-IMPORTS = {"ros": "rclpy", "test_real_photographs.py": "pycocotools"}  # tests that cannot load without
+#: Tests that are left out on a machine without a module that they import.
+IMPORTS = {
+    "ros": "rclpy",
+    "test_evaluation_scores.py": "pycocotools",
+    "test_real_photographs.py": "pycocotools",
+}
 
 collect_ignore = []  # the hook for this has another signature in Humble's pytest 6
 

@@ -29,9 +29,9 @@ from spor_ros.media.pictures import FORMATS
 COUNTS = 0, 1, 2, 3, 5, 16, 95, 97, 255, 16_384, 16_385, 2**31 - 1, 2**31, 2**32 - 1
 NUMBERS = 0, -1, 1e-300, 1e-9, 0.5, 600, 1e9, 1e300, np.inf, -np.inf, np.nan
 YAML_PIECES = [
-    *b"[ ] { } : , - ? | > ' \" # % &a *a <<: !!binary !x --- ... ~ \\ \\ud800 \\0".split(),
+    *b"[ ] { } : , - ? | > ' \" # % &a *a <<: !!binary !x --- ... ~ \\ \\ud800 \\U99999999 \\0".split(),
     *b"format: name: kind: width: min_score: 1 nan -1 1e999 [a] {a:} &a[*a]".split(),
-    *(b"\n", b" ", b"\t", b"\x00", b"\xff\xfe"),
+    *(b"\n", b" ", b"\t", b"\x00", b"\xff\xfe", b"[" * 2000, b"%YAML 1." + b"9" * 5000),
 ]
 
 

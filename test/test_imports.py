@@ -15,7 +15,7 @@ import spor_ros
 #: A part may import those of its own layer and of the layers below.
 LAYERS = [
     {"cli", "ros"},
-    {"__init__", "detector", "tracker", "evaluation", "teaching"},
+    {"__init__", "detector", "tracker", "evaluation", "explaining", "teaching"},
     {"library", "media", "locating"},
     {"recognition", "curvilinear", "paper"},
     {"cache", "config", "errors", "recognisers", "resources"},
@@ -78,10 +78,10 @@ def test_nodes_and_commands_hold_no_vision_code():
     assert {(file, name) for file, name in used if file.partition("/")[0] in LAYERS[0]} <= output_only
 
 
-@pytest.mark.parametrize("command", ["--help"])
-def test_quick_commands_do_not_wait_for_numba(command, taught):
+@pytest.mark.parametrize("command", [["--help"], ["list", "--models", ROOT / "models"]], ids=["help", "list"])
+def test_quick_commands_do_not_wait_for_numba(command):
     program = [sys.executable, "-X", "importtime", "-c", "from spor_ros.cli import spor; spor()"]
-    result = subprocess.run([*program, command], capture_output=True, text=True, check=True)
+    result = subprocess.run([*program, *command], capture_output=True, text=True, check=True)
     modules = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "spor_ros.cli" in modules
     assert "numba" not in modules
