@@ -31,7 +31,7 @@ NUMBERS = 0, -1, 1e-300, 1e-9, 0.5, 600, 1e9, 1e300, np.inf, -np.inf, np.nan
 YAML_PIECES = [
     *b"[ ] { } : , - ? | > ' \" # % &a *a <<: !!binary !x --- ... ~ \\ \\ud800 \\U99999999 \\0".split(),
     *b"format: name: kind: width: min_score: 1 nan -1 1e999 [a] {a:} &a[*a]".split(),
-    *(b"\n", b" ", b"\t", b"\x00", b"\xff\xfe", b"[" * 2000, b"%YAML 1." + b"9" * 5000),
+    *(b"\n", b" ", b"\t", b"\x00", b"\xff\xfe"),
 ]
 
 
@@ -128,6 +128,13 @@ def test_object_descriptions(rng, trial, tmp_path):
             taught = TaughtObject.read(tmp_path)
             (tmp_path / "object.yaml").write_bytes(taught.description())
             assert TaughtObject.read(tmp_path) == taught
+
+
+@pytest.mark.parametrize("text", ["- " * 2000, "%YAML 1." + "9" * 5000, 'name: "\\U99999999"'], ids=len)
+def test_what_trips_the_yaml_parser_is_an_input_error(tmp_path, text):
+    (tmp_path / "object.yaml").write_text(text)
+    with pytest.raises(InputError, match=r"object\.yaml"):
+        TaughtObject.read(tmp_path)
 
 
 def odd_picture(rng):
