@@ -86,7 +86,8 @@ class Detector:
         """Where a detection is in space: by aligned depth if it has any, else by the object's known width."""
         if depth and (location := locate_by_depth(detection, camera, depth)):
             return location
-        taught, model = self.library.objects.get(detection.name), self.library.models().get(detection.name)
+        taught = self.library.objects.get(detection.name)
+        model = self.library.models(recogniser=self.library.method).get(detection.name)
         if not (taught and taught.width and model):
             return None
         return locate_by_span(detection, camera, span_of(model.templates.silhouette[0], taught.width))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import cv2
 import numpy as np
 
 from ..errors import InputError
@@ -10,22 +9,19 @@ from .figure import EXCLUDED, Canvas, Window
 
 CUT_SIDE = 80  # the box's longer side while it is cut
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
-ROUNDS = 3
+BOX_ROUNDS, POINT_ROUNDS = 3, 2  # of learning the colours and cutting again
 CENTRE_ODDS, ODDS_FALL, CORNER_ODDS = 1.0, 1.6, -1.2  # an object is likeliest in the middle of its box
 MIN_REACH, MAX_REACH = 0.78, 0.9  # how far it usually goes from there towards each side
-SHORT_COST, OVER_COST = 1.0, 1.5
+SHORT_COST, OVER_COST = 1.0, 2.0
 GROUND_BARRIER = 60.0  # a summed change of colour behind which pixels of the box hardly count as background
 MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
 MIN_EDGE_SHARE = 0.1
 
 SEARCH_SIDE, LEAST_AREA = 72, 100  # of each window round a point, and of a figure in it
 REACHES = 2.0 ** -np.arange(0.5, 5)  # of those windows, in the picture's longer sides
-SEED_BARRIER, SEED_RADIUS = 25.0, 18.0  # pixels start as the object within this change of colour and distance
+SEED_BARRIER, SEED_RADIUS = 10.0, 10.0  # pixels start as the object within this change of colour and distance
 BARRIER_ODDS = 1.0  # for being nearer to the point than to the border, by change of colour
-POINT_BARRIER = 60.0
-POINT_ROUNDS = 2
 SIZE_CREDIT = 0.04  # objectness for each doubling of area: a click on a label means the bottle
-LOOSENESS = 0.0
 
 
 def cut_out(
@@ -78,7 +74,7 @@ def _figure_in(canvas: Canvas, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     barriers = canvas.barriers(~inside)
     figure = np.minimum(barriers / (np.percentile(barriers[inside], 70) + 1), 1) * focus**3
     open_ground = np.minimum(away, 1) * np.exp(-barriers / GROUND_BARRIER)
-    for _ in range(ROUNDS):
+    for _ in range(BOX_ROUNDS):
         odds = canvas.colour_odds(figure * focus, np.where(inside, (1 - figure) * open_ground, 1))
         cuts = canvas.cuts(np.where(inside, odds + prior, EXCLUDED), focus)
         figure = max(cuts, key=merit, default=np.zeros_like(inside))
@@ -95,10 +91,7 @@ def _cut_at(bgr: np.ndarray, point: np.ndarray) -> np.ndarray:
     if not proposals:
         raise InputError("no object stands out at that point: give a box round it, or a mask")
     _, window, figure = max(proposals, key=lambda proposal: proposal[0])
-    corner, sides = np.reshape(cv2.boundingRect(mask := window.to_picture(figure)), (2, 2))
-    return (
-        cut_out(bgr, [*(corner - LOOSENESS * sides), *(sides * (1 + 2 * LOOSENESS))]) if LOOSENESS else mask
-    )
+    return window.to_picture(figure)
 
 
 def _figures_at(canvas: Canvas, point: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
@@ -114,7 +107,7 @@ def _figures_at(canvas: Canvas, point: np.ndarray) -> Iterator[tuple[float, np.n
         return canvas.objectness(mask, odds) + SIZE_CREDIT * np.log2(mask.sum())
 
     for _ in range(POINT_ROUNDS):
-        odds = canvas.colour_odds(figure, (1 - figure) * (1 - nearer) * np.exp(-from_border / POINT_BARRIER))
+        odds = canvas.colour_odds(figure, (1 - figure) * (1 - nearer))
         cuts = canvas.cuts(odds + BARRIER_ODDS * nearer, seeds)
         if not (enclosed := [cut for cut in cuts if cut.sum() > LEAST_AREA and not cut[border].any()]):
             return

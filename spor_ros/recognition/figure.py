@@ -19,8 +19,8 @@ NOISE = 3.0  # a step that is no barrier
 SMOOTHING, STEPS = 6.0, 60
 LEVELS = np.linspace(-3, 3, 14)  # log odds at which the evidence is cut
 EXCLUDED = -6.0  # log odds of a pixel that cannot be the figure's
-BUSY_COST, RAGGED_COST = 0.3, 0.3  # for edges inside a figure, and for an outline longer than a square's
-FOREIGN_COST, LEFT_OUT_COST = 0.5, 0.15  # for the ground's colours inside it, and its own outside
+BUSY_COST, RAGGED_COST = 0.3, 0.22  # for edges inside a figure, and for an outline longer than a square's
+FOREIGN_COST, LEFT_OUT_COST = 0.8, 0.07  # for the ground's colours inside it, and its own outside
 
 
 class Canvas:
@@ -59,7 +59,7 @@ class Canvas:
                 yield parts == 1 + held.argmax()
 
     def objectness(self, mask: np.ndarray, odds: np.ndarray) -> float:
-        """High for a plain, compact region with an edge all round it, which the colours' log `odds` bear out."""
+        """High for a plain, compact region with an edge all round it, which the colour `odds` bear out."""
         outline = _outline(mask)
         busy, ragged = 1 - self._flatness[mask].mean(), outline.sum() / (4 * mask.sum() ** 0.5)
         foreign, left_out = (np.maximum(each, 0).sum() / mask.sum() for each in (-odds[mask], odds[~mask]))
