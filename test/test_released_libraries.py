@@ -9,14 +9,17 @@ from pathlib import Path
 import pytest
 from helpers import overlap
 
+from demo import cables
 from demo.scene import DUCK, MUG, photograph
-from spor_ros import Detector
+from spor_ros import Detector, Library
 
 FOLDER = Path(__file__).with_name("libraries")
-CUP = "Tasse à café: 1/2 'red'"
+CUP, LEAD = "Tasse à café: 1/2 'red'", "USB lead, blue"
 #: By library and name: the kind, the number of views, the width and the threshold.
 CONTENTS = {
     "0.1.0": {CUP: ("rigid", 2, 0.12, None), "007": ("rigid", 1, None, 0.7)},
+    # It also has a background, and a view and an object that were removed.
+    "0.1.0-cable": {LEAD: ("curvilinear", 1, None, None), "mug": ("rigid", 2, None, None)},
 }
 
 
@@ -45,10 +48,38 @@ def test_a_released_library_opens_whole_and_is_left_as_it_was(opened, release):
 
 @pytest.mark.parametrize(
     ("release", "name", "thing", "view"),
-    [("0.1.0", CUP, MUG, 0), ("0.1.0", CUP, MUG._replace(yaw=0.9), 1), ("0.1.0", "007", DUCK, 0)],
+    [
+        ("0.1.0", CUP, MUG, 0),
+        ("0.1.0", CUP, MUG._replace(yaw=0.9), 1),
+        ("0.1.0", "007", DUCK, 0),
+        ("0.1.0-cable", "mug", MUG, 0),
+    ],
 )
 def test_each_released_view_finds_its_object(opened, release, name, thing, view):
     shot = photograph(thing.at(300, 260, roll=0.3))
     found = opened[release].detect(shot.bgr)[0]
     assert (found.name, found.view) == (name, view)
     assert overlap(found.box, shot.box()) > 0.8
+
+
+def test_a_released_cable_is_found_in_another_bend(opened):
+    shot = cables.photograph(cables.Cable(cables.BLUE, cables.ARCH))
+    (found,) = opened["0.1.0-cable"].detect(shot.bgr)
+    assert found.name == LEAD
+    assert overlap(found.box, shot.box()) > 0.8
+
+
+def test_a_released_background_still_counts_against_its_lookalikes(opened):
+    """Both libraries have the same views of the mug, and the desk has a ball of its colour."""
+
+    def score_on_the_bare_desk(release, name):
+        detector = Detector(opened[release].library.folder, min_score=0, objects=[name])
+        return detector.detect(photograph().bgr)[0].score
+
+    assert score_on_the_bare_desk("0.1.0-cable", "mug") < 0.8 * score_on_the_bare_desk("0.1.0", CUP)
+
+
+def test_released_removals_can_be_undone(tmp_path):
+    library = Library(shutil.copytree(FOLDER / "0.1.0-cable", tmp_path / "models"))
+    restored = library.restore(), library.restore()
+    assert [(each.name, len(each.pictures)) for each in restored] == [("duck", 1), ("mug", 3)]
