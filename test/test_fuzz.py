@@ -20,11 +20,14 @@ from helpers import ENCODINGS, compressed_depth, encode
 from PIL import Image
 from test_image_messages import PICTURE, camera_info
 
+from demo import cables
 from demo.scene import photograph, portrait
 from spor_ros import Detector, InputError, Library, Tracker
 from spor_ros.library import TaughtObject
 from spor_ros.media.image_messages import decode_camera, decode_colour, decode_depth
 from spor_ros.media.pictures import FORMATS
+from spor_ros.recognisers import KINDS, cutter
+from spor_ros.recognition.images import widen_lone_pixel
 
 COUNTS = 0, 1, 2, 3, 5, 16, 95, 97, 255, 16_384, 16_385, 2**31 - 1, 2**31, 2**32 - 1
 NUMBERS = 0, -1, 1e-300, 1e-9, 0.5, 600, 1e9, 1e300, np.inf, -np.inf, np.nan
@@ -142,13 +145,19 @@ def odd_picture(rng):
     height, width = (pick(rng, [1, 2, 3, 5, 9, 14, 27, 28, 57, 200, 480, 641, 2000]) for _ in range(2))
     colours = rng.integers(256, size=(3, 3), dtype=np.uint8)
     rows, columns = np.ogrid[:height, :width]
-    match rng.integers(6):
+    match rng.integers(7):
         case 0:
             return rng.integers(pick(rng, [1, 2, 256]), size=(height, width, 3), dtype=np.uint8)
         case 1:
             return colours[(rows * rng.integers(3) + columns) // rng.integers(1, 30) % rng.integers(1, 4)]
         case 2:
             return cv2.resize(portrait(pick(rng, [*THINGS.values()]))[0], (width, height))
+        case 3 | 4:
+            picture = np.full((height, width, 3), cables.DESK, np.uint8)
+            for colour in cables.BLUE, *colours.tolist():  # lines that cross, close and run off the frame
+                corners = rng.integers(-9, (width + 9, height + 9), (rng.integers(2, 6), 2), np.int32)
+                cv2.polylines(picture, [corners], rng.random() < 0.5, colour, int(rng.integers(1, 20)))
+            return picture
         case _:
             things = [
                 thing.at(*rng.uniform(0, (640, 480)), size=rng.uniform(30, 500), roll=rng.uniform(0, 7))
@@ -184,10 +193,20 @@ def assert_sound(detections, picture):
         assert (np.diff([(0, 0), *corners, picture.shape[1::-1]], axis=0) > -1e-3).all()
 
 
-def test_any_array_gives_detections_or_an_input_error(rng, trial, detector):
-    tracker = Tracker(detector)
+@pytest.fixture(scope="module")
+def detectors(taught, tmp_path_factory):
+    """One for each recogniser."""
+    with_cable = tmp_path_factory.mktemp("cable")
+    Library(with_cable).teach("lead", *cables.portrait(cables.Cable(cables.BLUE)), kind="curvilinear")
+    paper = Detector(taught, method="paper", objects=["duck"])
+    return {"default": Detector(taught), "curvilinear": Detector(with_cable), "paper": paper}
+
+
+@pytest.mark.parametrize(("recogniser", "count"), [("default", 60), ("curvilinear", 60), ("paper", 15)])
+def test_any_array_gives_detections_or_an_input_error(rng, trial, detectors, recogniser, count):
+    tracker = Tracker(detector := detectors[recogniser])
     pixels = [np.zeros((1, 1, channels), np.uint8) for channels in range(5)]
-    for number, picture in enumerate([*pixels, *(odd_array(rng) for _ in range(60))]):
+    for number, picture in enumerate([*pixels, *(odd_array(rng) for _ in range(count))]):
         detector.min_score, detector.min_size = pick(rng, [0, 0, 0.5]), pick(rng, [16, 32, 240])
         with trial():
             assert_sound(detector.detect(picture), picture)
@@ -196,24 +215,38 @@ def test_any_array_gives_detections_or_an_input_error(rng, trial, detector):
                 assert_sound(tracker.update(moved, number + step / 30), picture)
 
 
-def test_any_mask_teaches_or_gives_an_input_error(rng, trial, tmp_path):
-    picture = cv2.resize(odd_picture(rng), (120, 90))
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_mask_teaches_or_gives_an_input_error(rng, trial, tmp_path, kind):
+    picture = cv2.resize(widen_lone_pixel(odd_picture(rng)), (120, 90))
     corners = rng.integers(-20, 140, (rng.integers(3, 8), 2), np.int32)
     masks = {
         "polygon": cv2.fillPoly(np.zeros((90, 120), np.uint8), [corners], (255,)),
         "line": cv2.polylines(
             np.zeros((90, 120), np.uint8), [corners], False, (255,), int(rng.integers(1, 6))
         ),
+        "bar": cv2.line(np.zeros((90, 120), np.uint8), (10, 20), (110, 70), (255,), 6),
         "all": np.ones((90, 120), bool),
         "none": np.full((90, 120), pick(rng, [0, np.nan])),
     }
+    picture[masks["bar"] > 0] ^= 128  # so that either kind has something to learn
     for name, mask in masks.items():
         with trial():
-            Library(tmp_path).teach(name, picture, mask)
+            Library(tmp_path).teach(name, picture, mask, kind=kind)
     detector = Detector(tmp_path, min_score=0)
     assert not detector.library.problems
     for frame in picture, odd_picture(rng):
         assert_sound(detector.detect(frame), frame)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_box_or_click_cuts_out_or_gives_an_input_error(rng, trial, kind):
+    for _ in range(25):
+        picture = odd_picture(rng)
+        x, y, width, height = rng.uniform(-0.1, 1.1, 4) * np.tile(picture.shape[1::-1], 2)
+        x = pick(rng, [x] * 40 + [*NUMBERS])
+        for box, point in ([x - width / 2, y - height / 2, width, height], None), (None, [x, y]):
+            with trial():
+                assert cutter(kind, box, point)(picture).shape == picture.shape[:2]
 
 
 def test_bounds_checks_are_not_defeated_by_the_kernel_cache(tmp_path):
