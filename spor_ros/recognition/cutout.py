@@ -1,16 +1,13 @@
 """Cutting an object out of a picture, from a loose box or one point."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 
 import numpy as np
 
 from ..errors import InputError
 from .figure import EXCLUDED, Canvas, Window
 
-# Only what several cuts agree on is kept: a lost corner does a model no harm, but a bit of background does.
-# Each has its own size for the box's longer side, and widens the box by its own share.
-ATTEMPTS = (72, 0), (104, 0), (88, 0.04)
+CUT_SIDE = 80  # the box's longer side while it is cut
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
 BOX_ROUNDS, POINT_ROUNDS = 3, 2  # of learning the colours and cutting again
 CENTRE_ODDS, ODDS_FALL, CORNER_ODDS = 1.0, 1.6, -1.2  # an object is likeliest in the middle of its box
@@ -35,12 +32,14 @@ def cut_out(
     if point is not None:
         return _cut_at(bgr, point_in(point, size))
     low, high = corners_of(box, size)
-    sides = high - low
-    cuts = (_cut_in(bgr, low - wider * sides, high + wider * sides, side) for side, wider in ATTEMPTS)
-    mask = reduce(np.bitwise_and, cuts)
-    if np.count_nonzero(mask) < MIN_SHARE * sides.prod():
+    margin = CONTEXT * (high - low)
+    window = Window(bgr, low - margin, high + margin, CUT_SIDE / (high - low).max())
+    # Where the box reaches the picture's border, a strip of it stands for the background.
+    low, high = np.clip(window.to_canvas(np.array([low, high])), 2, np.subtract(window.canvas.shape[::-1], 2))
+    figure = _figure_in(window.canvas, low, high)
+    if figure.sum() < MIN_SHARE * np.prod(high - low) or window.canvas.edge_share(figure) < MIN_EDGE_SHARE:
         raise InputError("no object stands out from its background: give a box closely round it, or a mask")
-    return mask
+    return window.to_picture(figure)
 
 
 def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -59,15 +58,6 @@ def point_in(point: Sequence[float], size: np.ndarray) -> np.ndarray:
     if numbers.shape != (2,) or not ((numbers >= 0) & (numbers < size)).all():
         raise InputError(f"the point {numbers.tolist()} is not in the {size[0]}x{size[1]} picture")
     return numbers
-
-
-def _cut_in(bgr: np.ndarray, low: np.ndarray, high: np.ndarray, side: int) -> np.ndarray:
-    margin = CONTEXT * (high - low)
-    window = Window(bgr, low - margin, high + margin, side / (high - low).max())
-    # Where the box reaches the picture's border, a strip of it stands for the background.
-    low, high = np.clip(window.to_canvas(np.array([low, high])), 2, np.subtract(window.canvas.shape[::-1], 2))
-    figure = _figure_in(window.canvas, low, high)
-    return window.to_picture(figure & (window.canvas.edge_share(figure) >= MIN_EDGE_SHARE))
 
 
 def _figure_in(canvas: Canvas, low: np.ndarray, high: np.ndarray) -> np.ndarray:
