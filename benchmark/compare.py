@@ -14,7 +14,7 @@ import numpy as np
 
 from spor_ros import Detector, Tracker
 from spor_ros.media.pictures import pictures_in
-from spor_ros.resources import keep_freed_memory, limit_threads
+from spor_ros.resources import use_threads
 
 from .peers import PEERS, taught_views
 from .report import heading, row
@@ -77,8 +77,7 @@ def plot(results, file):
     "--plot", "plot_file", type=click.Path(), help="Plot accuracy against time for the first three sets."
 )
 def main(sets, peers, empty, upright, plot_file):
-    limit_threads(1)
-    keep_freed_memory()
+    use_threads(1)
     results = {}
     heading("set", "spor_ros", *peers)
     for labelled in map(LabelledSet, sets):

@@ -13,48 +13,22 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from sensor_msgs.msg import Image
-from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
+from vision_msgs.msg import Detection2D, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
 from demo.rig import Rig, keep_off_the_network, repeating
 from demo.scene import MUG, photograph
-from spor_ros.resources import keep_freed_memory, limit_threads
+from spor_ros.resources import use_threads
 from spor_ros.ros import messages
-from spor_ros.ros.clocks import seconds_of
 from spor_ros.ros.qos import LATCHED
 from spor_ros.ros.requests import teach_request
 
+from .inputs import RATE
 from .report import heading, row
 from .sets import LabelledSet
+from .stream import Stream
 
-RATE = 30
 EXTRAS = {"markers": MarkerArray, "mask": Image, "debug_image": Image, "detections_3d": Detection3DArray}
-
-
-class Session:
-    """A camera, a running detector, and the delay and names of each answer."""
-
-    def __init__(self, rig, models, frames):
-        self.rig, self.frames, self.answers, self.stamps = rig, itertools.cycle(frames), {}, []
-        self.detector = rig.start("detector", models=models)
-        rig.node.create_subscription(Detection2DArray, "detections", self._note, 100)
-        topic = "image" if isinstance(frames[0], Image) else "image/compressed"
-        self.camera = rig.publisher(type(frames[0]), topic)
-        with repeating(self.send, RATE):
-            rig.wait(lambda: len(self.answers) > RATE)
-
-    def send(self):
-        frame = next(self.frames)
-        frame.header = self.rig.header()
-        self.stamps.append(seconds_of(frame.header.stamp))
-        self.camera.publish(frame)
-
-    def _note(self, array):
-        stamp, names = (
-            seconds_of(array.header.stamp),
-            [each.results[0].hypothesis.class_id for each in array.detections],
-        )
-        self.answers[stamp] = 1000 * (time.time() - stamp), names
 
 
 def frames_of(labelled, size, build):
@@ -70,8 +44,7 @@ def listen_to_extras(rig):
 @click.group(help=__doc__)
 def main():
     keep_off_the_network()
-    limit_threads(1)
-    keep_freed_memory()
+    use_threads(1)
 
 
 @main.command()
@@ -89,18 +62,18 @@ def latency(labelled):
             with Rig() as rig:
                 if extras:
                     listen_to_extras(rig)
-                session = Session(rig, models, frames)
+                stream = Stream(rig, frames, models=models)
                 reports, first, cpu = (
                     rig.listen(DiagnosticArray, "/diagnostics"),
-                    len(session.stamps),
-                    session.detector.cpu_seconds,
+                    len(stream.stamps),
+                    stream.detector.cpu_seconds,
                 )
-                with repeating(session.send, RATE):
+                with repeating(stream.send, RATE):
                     time.sleep(len(frames) / RATE)
-                cpu = (session.detector.cpu_seconds - cpu) * RATE / len(frames)
+                cpu = (stream.detector.cpu_seconds - cpu) * RATE / len(frames)
                 time.sleep(0.2)
-            sent = session.stamps[first:]
-            delays, names = zip(*(session.answers[stamp] for stamp in sent if stamp in session.answers))
+            sent = stream.stamps[first:]
+            delays, names = zip(*(stream.answers[stamp] for stamp in sent if stamp in stream.answers))
             own = np.mean(
                 [float(v.value) for r in reports for v in r.status[0].values if v.key == "detection_ms"]
             )
@@ -124,28 +97,31 @@ def soak(labelled, minutes):
         frames = frames_of(labelled, (640, 480), messages.image)
         frames[::50] = [Image(encoding="bgr8", width=640, height=480, step=1920) for _ in frames[::50]]
         listen_to_extras(rig)
-        session, trainer = Session(rig, labelled.teach(models), frames), rig.start("trainer", models=models)
+        stream, trainer = (
+            Stream(rig, frames, models=labelled.teach(models)),
+            rig.start("trainer", models=models),
+        )
         teach, statuses = (
             rig.publisher(Detection2D, "teach"),
             rig.listen(DiagnosticStatus, "training_status", LATCHED),
         )
-        video, end = session.frames, time.monotonic() + 60 * minutes
-        with repeating(session.send, RATE):
+        video, end = stream.frames, time.monotonic() + 60 * minutes
+        with repeating(stream.send, RATE):
             while time.monotonic() < end:
-                session.frames, asked = itertools.repeat(rig.image(shot.bgr)), time.monotonic()
+                stream.frames, asked = itertools.repeat(rig.image(shot.bgr)), time.monotonic()
                 teach.publish(teach_request("mug", shot.loose_box()))
-                rig.wait(lambda: "mug" in session.answers.get(session.stamps[-2], (0, []))[1])
+                rig.wait(lambda: "mug" in stream.answers.get(stream.stamps[-2], (0, []))[1])
                 waits.append(time.monotonic() - asked)
                 rig.wait(lambda: len(statuses) == len(waits))
-                session.frames = video
+                stream.frames = video
                 shutil.rmtree(Path(models, "mug"))
                 for step in (Transition.TRANSITION_DEACTIVATE, Transition.TRANSITION_ACTIVATE) * 5:
                     rig.call(ChangeState, "detector/change_state", transition=Transition(id=step))
                 time.sleep(15)
-                megabytes.append([round(each.resident_megabytes) for each in (session.detector, trainer)])
+                megabytes.append([round(each.resident_megabytes) for each in (stream.detector, trainer)])
     heading("rounds", "frames", "seconds from `teach` to the first detection", "detector MB", "trainer MB")
     growth = (f"{first} to {last}" for first, last in zip(megabytes[0], megabytes[-1]))
-    row(len(waits), len(session.stamps), f"{np.median(waits):.1f} (worst {max(waits):.1f})", *growth)
+    row(len(waits), len(stream.stamps), f"{np.median(waits):.1f} (worst {max(waits):.1f})", *growth)
 
 
 main()

@@ -24,7 +24,7 @@ from spor_ros.recognition.acceptance import accept, to_log_odds
 from spor_ros.recognition.detection import to_detection
 from spor_ros.recognition.frame import Frame
 from spor_ros.recognition.search import effort_for, search
-from spor_ros.resources import keep_freed_memory, limit_threads
+from spor_ros.resources import use_threads
 
 from .paper_scenes import CHANGES, OTHER_SIDE, at_taught_size, bare_table, make_scene, room, with_noise
 from .peers import PEERS
@@ -135,8 +135,7 @@ def measure_accuracy(labelled, method):
 @click.option("--scenes", default=22, show_default=True, help="For each object, change and setting.")
 @click.option("--ap", "scored", metavar="SET", multiple=True, type=FOLDER, help="Score a set's own frames.")
 def main(sets, empty, scenes, scored):
-    limit_threads(1)
-    keep_freed_memory()
+    use_threads(1)
     objects = {
         name: [*map(at_taught_size, labelled.views(name))]
         for labelled in map(LabelledSet, sets)

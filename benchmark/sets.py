@@ -24,6 +24,10 @@ class LabelledSet:
         self.pictures = {each.name: pictures_in(each) for each in sorted((self.folder / "teach").iterdir())}
         self._loose = self._truth.dataset.get("info", {}).get("match") == "centre"
 
+    @property
+    def first_box(self):
+        return self._truth.imgToAnns[next(iter(self._truth.imgs))][0]["bbox"]
+
     def views(self, name):
         return [read_view(picture) for picture in self.pictures[name]]
 
@@ -32,8 +36,9 @@ class LabelledSet:
             Library(folder).add_views(name, self.views(name))
         return folder
 
-    def score(self, found):
-        """AP, AP50, precision and recall, from each frame's list of (name, score, box)."""
+    def score(self, found, first=0):
+        """AP, AP50, precision and recall, from a list of (name, score, box) for each frame from `first`."""
+        images = list(self._truth.imgs)[first:]
         categories = {category["name"]: number for number, category in self._truth.cats.items()}
         results = [
             {
@@ -42,7 +47,7 @@ class LabelledSet:
                 "score": float(score),
                 "bbox": [*map(float, box)],
             }
-            for image, detections in zip(self._truth.imgs, found)
+            for image, detections in zip(images, found)
             for name, score, box in detections
         ]
         if not results:
@@ -51,6 +56,7 @@ class LabelledSet:
             self._snap(result)
         with contextlib.redirect_stdout(io.StringIO()):
             run = COCOeval(self._truth, self._truth.loadRes(results), "bbox")
+            run.params.imgIds = images
             run.evaluate()
             run.accumulate()
         curves = np.ma.masked_less(run.eval["precision"][..., 0, -1], 0)  # overlap, recall, object
@@ -60,7 +66,8 @@ class LabelledSet:
             "AP": None if self._loose else curves.mean(),
             "AP50": curves[0].mean(),
             "precision": right.sum() / max(len(right), 1),
-            "recall": right.sum() / sum(not label["iscrowd"] for label in self._truth.anns.values()),
+            "recall": right.sum()
+            / sum(not label["iscrowd"] for label in self._truth.loadAnns(self._truth.getAnnIds(images))),
         }
 
     def _snap(self, result):

@@ -61,12 +61,11 @@ def detect(
     from ..media.clips import open_clips
     from ..media.drawing import draw
     from ..recognition.warm_up import warm_up
-    from ..resources import keep_freed_memory, limit_threads
+    from ..resources import use_threads
     from .frames import reading
     from .reports import Table, json_line
 
-    limit_threads(threads)
-    keep_freed_memory()
+    use_threads(threads)
     clips = open_clips(sources, topic)
     album = Album(drawings, clips) if drawings else None
     detector = Detector(models, min_size=min_size, method=method, auto_refresh=False)

@@ -56,15 +56,14 @@ def evaluate(
     from ..evaluation.formats import read_labels
     from ..evaluation.report import check_report_file, write_report
     from ..evaluation.table import as_text, rows_of
-    from ..resources import keep_freed_memory, limit_threads
+    from ..resources import use_threads
 
     if save and method != DEFAULT:
         raise click.UsageError("--save is for the default method, which would inherit these thresholds.")
     if report:
         check_report_file(report)
     classes, pictures = read_labels(labels, images)
-    limit_threads(1)
-    keep_freed_memory()
+    use_threads(1)
     detector = Detector(models, min_size=min_size, method=method, auto_refresh=False)
     detector.library.refresh()
     result = evaluation.evaluate(detector, classes, options.with_progress(pictures), min_precision)

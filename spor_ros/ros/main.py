@@ -73,10 +73,9 @@ class _Server(threading.Thread):
         self.join(GRACE)
 
     def _serve(self) -> None:
-        from ..resources import keep_freed_memory, limit_threads
+        from ..resources import use_threads
 
-        limit_threads(1)
-        keep_freed_memory()
+        use_threads(1)
         node = getattr(import_module(f".{self._module}", __package__), self._node_class)()
         self._executor.add_node(node)
         while not self._stopping:

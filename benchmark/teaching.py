@@ -1,0 +1,116 @@
+"""What each way of teaching is worth, on labelled SETs."""
+
+import tempfile
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+
+from spor_ros import Detector, InputError, Library
+from spor_ros.media.clips import open_clips
+from spor_ros.media.pictures import pictures_in
+from spor_ros.recognition.cutout import cut_out
+from spor_ros.resources import use_threads
+from spor_ros.teaching.lesson import Lesson
+
+from .report import heading, row
+from .sets import LabelledSet, run_over, triples
+
+LOOSENESS = 1 / 6
+THRESHOLDS = 0.2, 0.35, 0.5
+SET = click.argument("labelled", metavar="SET", type=LabelledSet)
+
+
+def loosened(box):
+    corner, sides = np.reshape(box, (2, 2))
+    return [*(corner - LOOSENESS / 2 * sides), *(sides * (1 + LOOSENESS))]
+
+
+def deepest(mask):
+    return cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L2, 3))[3]
+
+
+def found_in(files, models, min_score):
+    detector = Detector(models, min_score=min_score)
+    return run_over(files, lambda bgr: triples(detector.detect(bgr)))[0]
+
+
+@click.group(help=__doc__)
+def main():
+    use_threads(1)
+
+
+@main.command()
+@SET
+def cutting(labelled):
+    """The set's own masks, against loose boxes and single clicks in their place."""
+    ways = {
+        "true masks": lambda view: view.mask,
+        "boxes a sixth too wide and too tall": lambda view: cut_out(
+            view.bgr, loosened(cv2.boundingRect(view.mask))
+        ),
+        "one click": lambda view: cut_out(view.bgr, point=deepest(view.mask)),
+    }
+    heading("taught from", "overlap with the true mask", "refused", "AP50", "AP")
+    for title, cut in ways.items():
+        overlaps, refused = [], 0
+        with tempfile.TemporaryDirectory() as models:
+            for name in labelled.pictures:
+                lesson = Lesson(Library(models), name)
+                for view in labelled.views(name):
+                    try:
+                        lesson.add_view(view.bgr, mask := cut(view))
+                        overlaps.append(
+                            np.count_nonzero(mask & view.mask) / np.count_nonzero(mask | view.mask)
+                        )
+                    except InputError:
+                        refused += 1
+                lesson.finish()
+            figures = labelled.score(found_in(labelled.frames, models, 0))
+        row(title, np.mean(overlaps), refused, f"{figures['AP50']:.3f}", figures["AP"])
+
+
+@main.command()
+@SET
+@click.option("--frames", default=100, show_default=True, help="To teach from. The rest are scored.")
+def following(labelled, frames):
+    """One loose box in a video's first frame, against single pictures."""
+    (name,), box, start = labelled.pictures, loosened(labelled.first_box), labelled.frames[:frames]
+    ways = {
+        "the set's picture": labelled.pictures[name],
+        "the first frame": start[:1],
+        f"{frames} frames": start,
+    }
+    heading("taught from", "views", "AP50", "AP")
+    for title, files in ways.items():
+        with tempfile.TemporaryDirectory() as models:
+            lesson = Lesson(Library(models), name, box=box)
+            lesson.add_clip(*open_clips(files), track=True)
+            views = len(lesson.finish().taught.pictures)
+            figures = labelled.score(found_in(labelled.frames[frames:], models, 0), first=frames)
+        row(title, views, figures["AP50"], figures["AP"])
+
+
+@main.command()
+@click.argument("sets", metavar="SET...", nargs=-1, required=True, type=LabelledSet)
+@click.option("--empty", required=True, type=Path, help="Frames without the objects.")
+def background(sets, empty):
+    """Every second empty frame is taught, and false alarms are counted in the others."""
+    files = pictures_in(empty)
+    heading("set", *(f"{what} at {each}" for each in THRESHOLDS for what in ("false", "recall")))
+    for labelled in sets:
+        with tempfile.TemporaryDirectory() as models:
+
+            def measure(labelled=labelled, models=models):
+                for threshold in THRESHOLDS:
+                    yield sum(map(len, found_in(files[1::2], models, threshold)))
+                    yield f"{labelled.score(found_in(labelled.frames, models, threshold))['recall']:.2f}"
+
+            labelled.teach(models)
+            before = list(measure())
+            Library(models).background.add(cv2.imread(str(file)) for file in files[::2])
+            row(labelled.name, *(f"{old} → {new}" for old, new in zip(before, measure())))
+
+
+main()
