@@ -7,6 +7,8 @@ import tempfile
 from pathlib import Path
 
 import click
+import cv2
+import PIL.Image
 from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2D, Detection2DArray
@@ -21,6 +23,7 @@ from .rig import Rig, keep_off_the_network, repeating
 from .scene import CARTON, DUCK, MALLET, MUG, photograph
 
 RATE, FRAMES = 15, 60
+WHITE = 255, 255, 255
 
 
 def desk(progress):
@@ -44,11 +47,29 @@ def describe(array):
     return " | ".join(sorted(map(one, array.detections))) or "nothing"
 
 
+def captioned(message):
+    drawing = decode_colour(message).copy()
+    write(drawing, "synthetic scene", (0, 0), WHITE)
+    return drawing
+
+
+def save_gif(file, stills, film):
+    """One palette for all frames, so that only what moves is stored."""
+    frames = [PIL.Image.fromarray(bgr[..., ::-1]) for bgr in stills + film]
+    palette = frames[-1].quantize(128, PIL.Image.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=0) for frame in frames)
+    durations = [1200] * len(stills) + [2000 // RATE] * (len(film) - 1) + [1500]
+    first.save(file, save_all=True, append_images=rest, duration=durations, loop=0)
+
+
 @click.command(help=__doc__)
 @click.option(
     "--picture", type=click.Path(dir_okay=False, path_type=Path), default="demo.png", show_default=True
 )
-def main(picture):
+@click.option(
+    "--animation", type=click.Path(dir_okay=False, path_type=Path), help="Also save it all as a GIF."
+)
+def main(picture, animation):
     keep_off_the_network()
     with tempfile.TemporaryDirectory() as folder, Rig() as rig:
         models = shutil.copytree(Path(__file__).parents[1] / "models", Path(folder, "models"))
@@ -70,16 +91,20 @@ def main(picture):
             if rig.wait(lambda: statuses)[0].level != DiagnosticStatus.OK:
                 sys.exit(statuses[0].message)
             rig.wait(lambda: "mug" in describe(answers[-1]))
+            untaught, moving = rig.wait(lambda: drawings)[0], len(drawings)
             for frame in range(FRAMES + 1):
                 shot, answered = desk(frame / FRAMES), len(answers)
                 rig.wait(lambda answered=answered: len(answers) > answered)
                 if frame % 10 == 0:
                     click.echo(f"frame {frame:2}: {describe(answers[-1])}")
 
-    drawing = decode_colour(drawings[-1]).copy()
-    write(drawing, "synthetic scene", (0, 0), (255, 255, 255))
-    picture.write_bytes(encode_png(drawing))
+    picture.write_bytes(encode_png(captioned(drawings[-1])))
     click.echo(f"Saved the detector's last debug_image as {picture}")
+    if animation:
+        lesson, (x, y, width, height) = captioned(untaught), map(round, desk(0).loose_box())
+        cv2.rectangle(lesson, (x, y), (x + width, y + height), WHITE, 2)
+        write(lesson, "teach: mug", (x, y), WHITE)
+        save_gif(animation, [captioned(untaught), lesson], [*map(captioned, drawings[moving::2])])
 
 
 main()

@@ -29,6 +29,7 @@ LIKELY = 0.5  # likelihood of a pixel that has the object's colour
 MIN_COLOURED = 0.08  # share of the box; a thin object fills little of it
 MIN_REGIONS = 3
 NEAR_MISS = 0.05  # a score above which a candidate is worth discussing, if there is no box
+LOW = 0.2  # a threshold below this lets too much through to be advised
 SHOWN = 3  # candidates
 
 NEW_LIGHT = "teach a view in this light"
@@ -37,7 +38,10 @@ NEW_SIDE = "teach a view from this side"
 WEAKNESSES = {
     ("outline on", "shear", "in place of"): ("its outline differs or is partly hidden", NEW_SIDE),
     ("leaks", "surround"): ("its colour runs on into the background", "teach a view on this background"),
-    ("hue", "rim", "lightness", "inside", "corners", "holes"): ("its colours differ", NEW_LIGHT),
+    ("hue", "rim", "lightness", "inside", "corners", "holes"): (
+        "its colours differ or are partly hidden",
+        NEW_LIGHT,
+    ),
     ("shading", "inner", "contrast", "Bayes"): ("its surface looks different", NEW_SIDE),
     ("small",): ("it is too small to check", "move closer, or lower min_size"),
     ("upright",): ("it lies at another angle than it was taught", "teach a view of it lying so"),
@@ -87,9 +91,15 @@ class _Case:
         place: np.ndarray | None,
     ) -> None:
         self._detector, self._name, self._model = detector, name, model
-        self._frame, self._stages, self._place = frame, stages, place
+        self._frame, self._stages = frame, stages
+        self._place = None if place is None else (place / np.tile(frame.scale, 2)).astype(np.float32)
         self._likelihood = stages.likelihood[level_0(frame.pyramid, frame.pyramid.bins)]
         self._matches = accept(name, model, stages.finalists, -np.inf)
+        self._there = [
+            match
+            for match in self._matches
+            if self._place is None or overlaps(match.box[None], self._place[None]) > SAME_THING
+        ]
 
     def tiles(self, bgr: np.ndarray) -> list[Tile]:
         frame, (views, poses) = self._frame, self._stages.proposals
@@ -110,20 +120,18 @@ class _Case:
                 f"Pose: the best {len(silhouettes)} by correlation, fitted",
             ),
             Tile(draw(bgr, best), f"Acceptance: the threshold is {self._detector.threshold(self._name):.2f}"),
-            Tile(self._taught_view(best[0].view if best else 0), "The taught view that matched best"),
+            Tile(self._taught_view(self._there[0].view if self._there else 0), "The nearest taught view"),
         ]
 
     def why_not(self, reported: list[Detection]) -> str:
-        if self._place is None:
-            best = self._matches[0] if self._matches else None
-            if best and to_score(best.log_odds) > NEAR_MISS:
-                return self._lost_late(best, reported)
-            return f"{self._lost_early(None)} It may also be absent; give a box round it for a surer answer."
-        place = (self._place / np.tile(self._frame.scale, 2)).astype(np.float32)
-        if (place[2:] - place[:2]).max() < SMALLEST_OBJECT:
+        place, there = self._place, self._there
+        if place is not None and (place[2:] - place[:2]).max() < SMALLEST_OBJECT:
             return "It is smaller than the smallest size that is searched: move closer, or lower min_size."
-        there = [match for match in self._matches if overlaps(match.box[None], place[None]) > SAME_THING]
-        return self._lost_late(there[0], reported) if there else self._lost_early(place)
+        if there and (place is not None or to_score(there[0].log_odds) > NEAR_MISS):
+            return self._lost_late(there[0], reported)
+        return self._lost_early(place) + " It may also be absent: a box round it gives a surer answer." * (
+            place is None
+        )
 
     def _lost_early(self, place: np.ndarray | None) -> str:
         left, top, right, bottom = (
@@ -131,7 +139,7 @@ class _Case:
         )
         coloured = self._likelihood[top : bottom + 1, left : right + 1] > LIKELY
         if coloured.sum() < MIN_COLOURED * (SMALLEST_OBJECT**2 if place is None else coloured.size):
-            return f"The search area lost it, as its taught colours are not there: {NEW_LIGHT}."
+            return f"The search area lost it, as its taught colours are not in sight: {NEW_LIGHT}."
         x, y = self._stages.regions[[X, Y]] * self._stages.regions[ZOOM]
         if ((x >= left) & (x <= right) & (y >= top) & (y <= bottom)).sum() < MIN_REGIONS:
             return (
@@ -148,7 +156,9 @@ class _Case:
         where = "the candidate at {:.0f},{:.0f}".format(*found.centre)
         if found.score < threshold:
             weakness, remedy = self._weakness(match)
-            lower = f", or lower its threshold to {found.score - 0.005:.2f}" * (found.score > NEAR_MISS)
+            lower = f", or lower its threshold to {found.score - 0.005:.2f}" * (
+                match is self._matches[0] and found.score > LOW
+            )
             return (
                 f"Acceptance lost it: {where} scores {found.score:.2f} of the {threshold:.2f} needed, mostly "
                 f"because {weakness}; {remedy}{lower}."

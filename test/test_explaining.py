@@ -27,7 +27,7 @@ def test_the_verdict_names_the_cause(detector, name, things, words):
 
 def test_a_high_threshold_a_twin_and_the_background_are_each_blamed(models):
     shot = photograph(MUG)
-    assert "lower its threshold" in explain(Detector(models, min_score=1), shot.bgr, "mug").verdict
+    assert "lower its threshold to 0.99" in explain(Detector(models, min_score=1), shot.bgr, "mug").verdict
     Library(models).teach("cup", *portrait(MUG))
     assert "as 'cup' explains" in explain(Detector(models), shot.bgr, "mug").verdict
     Library(models).background.add([shot.bgr])

@@ -1,4 +1,9 @@
 import json
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from importlib.util import find_spec
 
 import cv2
 import numpy as np
@@ -147,6 +152,32 @@ def test_select_without_a_display_says_what_to_use(tmp_path, monkeypatch):
     assert (
         "--box and --point do not" in spor("train", "x", save(tmp_path / "x.png", PICTURE), "--select").output
     )
+
+
+def test_select_teaches_what_is_dragged_round(tmp_path, needs, monkeypatch):
+    needs(shutil.which("Xvfb") and shutil.which("xdotool") and find_spec("_tkinter"), "Xvfb, xdotool and Tk")
+    with ExitStack() as stack:
+
+        def start(*command):
+            process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+            stack.callback(process.terminate)
+            return process
+
+        # On this screen the picture is shown at half its size.
+        screen = start(
+            "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "400x300x24"
+        )
+        monkeypatch.setenv("DISPLAY", f":{screen.stdout.readline().strip()}")
+        program = "from spor_ros.cli import spor; spor()"
+        teacher = start(
+            sys.executable, "-c", program, "train", "duck", save(tmp_path / "a.png", SHOT.bgr), "--select"
+        )
+        drag = (
+            "search --sync --onlyvisible --name Drag mousemove 125 95 mousedown 1 mousemove 205 170 mouseup 1"
+        )
+        subprocess.run(["xdotool", *drag.split()], check=True, timeout=120)
+        assert teacher.wait(300) == 0
+    assert shared(stored_masks("duck")[0], SHOT.masks[0]) > 0.85
 
 
 def test_a_missing_webcam_is_named():

@@ -1,6 +1,6 @@
 """Gathering one object's views, which go into the library together or not at all."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from ..errors import InputError, blaming
 from ..library import Library
 from ..library.taught_object import check_name
 from ..library.views import MAX_VIEWS, check_count
-from ..media.clips import Clip, shots_from
+from ..media.clips import Clip, Shot, shots_from
 from ..media.pictures import read_mask, read_view
 from ..recognisers import RIGID, cutter
 from ..recognition.images import as_bgr
@@ -22,6 +22,7 @@ from .review import Review, review
 
 ENOUGH = 8  # different sides
 PATIENCE = 4.0  # seconds without a new view that end a live lesson
+PERIOD = 0.09  # seconds between the frames of a recording that are looked at
 LOST = 2.0  # seconds without the object that end any
 
 Frames = Iterable[tuple[float, np.ndarray]]  # seconds, and the picture
@@ -67,9 +68,7 @@ class Lesson:
         with blaming(start):
             mask = mask_of(image, drawn, self.cut)
             self.add_view(image, mask)
-        frames = (
-            (shot.seconds - start.seconds, shot.decode()) for shot in progress(shots, clip.length - first)
-        )
+        frames = _thinned(progress(shots, max(clip.length - first, 0)), start.seconds)
         self.follow(image, mask, frames, seconds, clip.live)
 
     def add_view(self, image: np.ndarray, mask: np.ndarray) -> None:
@@ -111,6 +110,14 @@ class Lesson:
     def finish(self, width: float | None = None, sheet: Path | None = None) -> Review:
         taught = self._library.add_views(self._name, self._views, width, self._kind)
         return review(self._library, taught, sheet, self._notes)
+
+
+def _thinned(shots: Iterable[Shot], start: float) -> Iterator[tuple[float, np.ndarray]]:
+    last = start
+    for shot in shots:
+        if not 0 <= shot.seconds - last < PERIOD:
+            last = shot.seconds
+            yield last - start, shot.decode()
 
 
 def _if_flawless(bgr: np.ndarray, mask: np.ndarray) -> View | None:

@@ -1,3 +1,4 @@
+import itertools
 import re
 import signal
 import subprocess
@@ -137,3 +138,34 @@ def test_spor_find_answers_with_its_exit_status(robot):
     robot.connect()
     with robot.play():
         assert [find("mug"), find("duck")] == [(0, "mug: found", ""), (1, "duck: absent", "")]
+
+
+def test_the_reference_lists_exactly_the_nodes_topics_and_services(robot):
+    def documented(section):
+        text = (ROOT / "docs/nodes.md").read_text().partition(f"## {section}\n")[2].partition("\n#")[0]
+        rows = re.findall(r"^\| (`.+?) \| (.+?) \|", text, re.MULTILINE)
+        return {name: kinds for cell, kinds in rows for name in re.findall("`(.+?)`", cell)}
+
+    def offered(node, *ends):
+        found = (
+            getattr(robot.node, f"get_{end}_names_and_types_by_node")(node, robot.namespace) for end in ends
+        )
+        return {
+            name.removeprefix(f"{robot.namespace}/"): kinds[0].rpartition("/")[2]
+            for name, kinds in itertools.chain(*found)
+            if not name.startswith(("/rosout", "/parameter_events", f"{robot.namespace}/{node}/"))
+        }
+
+    robot.start()
+    trainer = robot.start("trainer")
+    robot.connect()
+    robot.wait(lambda: "Ready to teach" in trainer.log and "trainer" in robot.node.get_node_names())
+    robot.wait(lambda: offered("trainer", "service"))
+    for section, interfaces in {
+        "Inputs of both nodes": offered("detector", "subscriber"),
+        "Outputs of the detector": offered("detector", "publisher", "service"),
+        "The trainer": offered("trainer", "subscriber", "publisher", "service"),
+    }.items():
+        reference = documented(section)
+        assert interfaces.keys() == reference.keys()
+        assert all(kind in reference[name] for name, kind in interfaces.items())

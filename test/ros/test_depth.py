@@ -75,7 +75,7 @@ def test_3d_boxes_frames_and_markers_agree(robot, depth):
     assert sorted(xyz(box.bbox.size)[:2]) == pytest.approx([0.19, 0.2], abs=0.03)
     assert 0 < box.results[0].pose.covariance[14] < 0.1**2
     assert (frame.header.frame_id, frame.child_frame_id) == ("camera", f"{robot.namespace[1:]}/mug_{box.id}")
-    assert xyz(frame.transform.translation) == xyz(markers[-1].markers[-1].pose.position) == CENTRE
+    assert xyz(frame.transform.translation) == CENTRE == xyz(markers[-1].markers[-1].pose.position)
 
 
 @pytest.mark.parametrize(
