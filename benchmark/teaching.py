@@ -7,13 +7,16 @@ import click
 import cv2
 import numpy as np
 
+from demo.scene import portrait
 from spor_ros import Detector, InputError, Library
+from spor_ros.config import DEFAULT_MIN_SCORE
 from spor_ros.media.clips import open_clips
 from spor_ros.media.pictures import pictures_in
 from spor_ros.recognition.cutout import cut_out
 from spor_ros.resources import use_threads
 from spor_ros.teaching.lesson import Lesson
 
+from .inputs import thing
 from .report import heading, row
 from .sets import LabelledSet, run_over, triples
 
@@ -90,6 +93,25 @@ def following(labelled, frames):
             views = len(lesson.finish().taught.pictures)
             figures = labelled.score(found_in(labelled.frames[frames:], models, 0), first=frames)
         row(title, views, figures["AP50"], figures["AP"])
+
+
+@main.command()
+@SET
+def crowding(labelled):
+    """The set's objects among synthetic ones, which take their share of the search."""
+    heading("objects", "AP50", "precision", "recall", "detections of the others in a frame")
+    with tempfile.TemporaryDirectory() as models:
+        library = Library(labelled.teach(models))
+        for count in len(labelled.pictures), 20, 50:
+            for number in range(len(library.names()), count):
+                library.teach(str(number), *portrait(thing(number)))
+            ranked, reported = (found_in(labelled.frames, models, score) for score in (0, DEFAULT_MIN_SCORE))
+            ranking, figures = (
+                labelled.score([[each for each in frame if each[0] in labelled.pictures] for frame in found])
+                for found in (ranked, reported)
+            )
+            others = np.mean([sum(name not in labelled.pictures for name, *_ in frame) for frame in reported])
+            row(count, ranking["AP50"], figures["precision"], figures["recall"], others)
 
 
 @main.command()

@@ -109,7 +109,7 @@ class _Case:
         shortlisted = self._stages.shortlisted
         silhouettes = self._model.templates.silhouette[shortlisted.views]
         return [
-            Tile(stage_pictures.likelihood(self._likelihood, bgr), "Search area: colour likelihood"),
+            Tile(stage_pictures.likelihood(self._likelihood), "Search area: colour likelihood"),
             Tile(stage_pictures.regions(bgr, self._stages.regions, frame.scale), "Interest regions"),
             Tile(
                 stage_pictures.dots(bgr, poses[:, :, 2] * frame.scale),

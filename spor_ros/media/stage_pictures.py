@@ -9,13 +9,12 @@ from ..recognition.images import without_colour
 from ..recognition.points import NX, NY, ZOOM, X, Y
 from .drawing import GREEN
 
+SIDE = 640  # the longer one of each drawing
 TICK = 3.0  # length of a region's normal, in pixels of its level
 
 
-def likelihood(shares: np.ndarray, bgr: np.ndarray) -> np.ndarray:
-    return cv2.resize(
-        cv2.applyColorMap((255 * shares).astype(np.uint8), cv2.COLORMAP_INFERNO), bgr.shape[1::-1]
-    )
+def likelihood(shares: np.ndarray) -> np.ndarray:
+    return cv2.applyColorMap((255 * shares).astype(np.uint8), cv2.COLORMAP_INFERNO)
 
 
 def regions(bgr: np.ndarray, points: np.ndarray, scale: np.ndarray) -> np.ndarray:
@@ -34,6 +33,8 @@ def outlines(bgr: np.ndarray, silhouettes: np.ndarray, poses: np.ndarray) -> np.
 
 
 def lines(bgr: np.ndarray, polylines: Iterable, thickness: int = 1) -> np.ndarray:
-    canvas = cv2.convertScaleAbs(without_colour(bgr), alpha=0.6)
-    points = [np.ascontiguousarray(line, np.int32) for line in polylines]
-    return cv2.polylines(canvas, points, False, GREEN, thickness * max(1, max(bgr.shape) // 640), cv2.LINE_AA)
+    zoom = SIDE / max(bgr.shape)
+    small = cv2.resize(bgr, [max(round(zoom * side), 1) for side in bgr.shape[1::-1]])
+    canvas = cv2.convertScaleAbs(without_colour(small), alpha=0.6)
+    points = [np.ascontiguousarray(zoom * line, np.int32) for line in polylines]
+    return cv2.polylines(canvas, points, False, GREEN, thickness, cv2.LINE_AA)

@@ -68,6 +68,8 @@ class Lesson:
         with blaming(start):
             mask = mask_of(image, drawn, self.cut)
             self.add_view(image, mask)
+        if clip.live:  # its clock ran on while the box was dragged
+            start = next(shots, start)
         frames = _thinned(progress(shots, max(clip.length - first, 0)), start.seconds)
         self.follow(image, mask, frames, seconds, clip.live)
 
@@ -93,16 +95,16 @@ class Lesson:
         for now, frame in frames:
             if (seconds is not None and now > seconds) or (live and now - last_new > PATIENCE):
                 break
-            if now - last_seen > LOST:
-                self._notes.append(
-                    f"It was lost {last_seen:.1f} s in. Move it slowly, and hold it by an edge."
-                )
-                break
             if (found := follower.find(bgr := as_bgr(frame))) is not None:
                 last_seen = now
                 if collection.is_new(View(bgr, found)) and (view := _if_flawless(bgr, found)):
                     collection.add(view)
                     last_new = now
+            elif now - last_seen > LOST:
+                self._notes.append(
+                    f"It was lost {last_seen:.1f} s in. Move it slowly, and hold it by an edge."
+                )
+                break
             watcher(bgr, found, _standing(collection.sides))
         self._views += collection.views
         self._notes.append(_standing(collection.sides))
