@@ -81,7 +81,8 @@ def tally(pictures, models):
         for picture in (each for each in pictures if each is not taught_from):
             where = "same backdrop" if picture.backdrop == backdrop else "other backdrops"
             counts = count(picture, colour, model)
-            for what in "all", "tuning half" if picture.tuned_on else "other half", colour:
+            half = "tuning half" if picture.tuned_on else "other half"
+            for what in "all", half, f"{colour} cable", f"{picture.backdrop} backdrop":
                 totals[where, what].update(counts)
     return totals
 

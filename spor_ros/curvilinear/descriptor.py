@@ -8,15 +8,15 @@ from .ribbon import Ribbon
 
 #: Each number, and the change in it that means nothing. All after the colour's are logarithms.
 TOLERANCES = {
-    "hue": 0.04,  # radians
-    "saturation": 0.03,
+    "hue": 0.03,  # radians
+    "saturation": 0.02,
     "asymmetry": 0.7,  # (2)
     "imbalance": 0.6,  # (4)
     "divergence": 0.45,  # (7)
-    "total curvature": 0.25,  # (8)
+    "total curvature": 0.35,  # (8)
     "mean curvature": 0.25,  # (9)
     "intensity": 0.12,  # without it, black, grey and white are one colour
-    "slenderness": 0.25,  # length over width tells a lead from a handle
+    "slenderness": 0.35,  # length over width tells a lead from a handle
     "prominence": 0.3,  # what was taught as a clear cable is not a faint smear of its colour
 }
 HUE, SATURATION, INTENSITY = 0, 1, 7  # places in the descriptor

@@ -10,7 +10,7 @@ from .descriptor import HUE, TOLERANCES
 
 COMPONENTS = 3
 STARTS = 3  # of k-means
-MARGIN = 5.0  # log density below the samples' median at which a region is as likely something else
+MARGIN = 6.0  # log density below the samples' median at which a region is as likely something else
 TEMPERATURE = 2.0
 
 

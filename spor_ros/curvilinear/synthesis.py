@@ -20,8 +20,8 @@ MAX_STRETCH = 3.0  # a close picture shows only a part of a long cable
 SUPPLE = 35.0  # length over width from which a ribbon bends freely; a pen has 15
 BEND = 1.0  # radians: the spread of each of the slow waves that are added to its direction
 WAVES = 3
-EXPOSURE, CAST, GAMMA = 0.3, 0.04, 0.15  # spreads of their logarithms
-GLARE = 0.05  # spread of the share of white that gloss adds, or added to the view
+EXPOSURE, CAST, GAMMA = 0.25, 0.04, 0.15  # spreads of their logarithms
+GLARE = 0.08  # spread of the share of white that gloss adds, or added to the view
 MAX_BLUR, MAX_NOISE = 0.8, 4.0  # pixels and grey levels
 MARGIN = 16  # pixels round a sample
 
