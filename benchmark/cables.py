@@ -10,16 +10,17 @@ import numpy as np
 import yaml
 
 from spor_ros.config import DEFAULT_MIN_SCORE
-from spor_ros.curvilinear.descriptor import describe
 from spor_ros.curvilinear.regions import FAINT, find_regions
-from spor_ros.curvilinear.search import classify
+from spor_ros.curvilinear.search import classify, describe_all
 from spor_ros.curvilinear.teaching import fit_model
+from spor_ros.media.pictures import pictures_in
 from spor_ros.recognition.sprites import View, grow
 from spor_ros.resources import limit_threads
 
 from .report import heading, row
 
 LABELS = yaml.safe_load(Path(__file__).with_name("cables_colours.yaml").read_text())
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 SLACK = 3  # pixels round a mask, which is a curve of constant width rather than the cable's outline
 MOSTLY = 0.5  # of a detection's axis must be on a cable, and of a cable must be detected
 
@@ -45,7 +46,7 @@ def read_pictures(folder):
         on_cable = np.array([[region.share_on(mask) > MOSTLY for mask in loose] for region in regions])
         covered = np.array([[_band(region, bgr)[mask > 0].mean() for mask in masks] for region in regions])
         tuned_on = sorted(folder.glob(f"{name.split('-')[0]}-*.jpg")).index(folder / f"{name}.jpg") % 2 == 0
-        descriptors = np.array([describe(region.ribbon) for region in regions])
+        descriptors = describe_all(regions)
         yield Picture(backdrop, tuned_on, bgr, colours, masks, descriptors, on_cable, covered)
 
 
@@ -60,8 +61,16 @@ def lessons(pictures):
     return {(picture.backdrop, colour): (picture, mask) for picture, colour, mask in cables}
 
 
+def teach(pictures):
+    return {key: (each, fit_model([View(each.bgr, mask)])) for key, (each, mask) in lessons(pictures).items()}
+
+
+def accepted(model, descriptors):
+    return list(classify({"": model}, descriptors, {"": DEFAULT_MIN_SCORE}))
+
+
 def count(picture, colour, model):
-    found = list(classify({colour: model}, picture.descriptors, {colour: DEFAULT_MIN_SCORE}))
+    found = accepted(model, picture.descriptors)
     wanted, on_cable = np.array(picture.colours) == colour, picture.on_cable[found]
     right = on_cable[:, wanted].any(axis=1)
     return Counter(
@@ -93,17 +102,29 @@ def figures(counts):
     return [float(counts[part] / max(counts[whole], 1)) for part, whole in pairs]
 
 
+def false_alarms(folder, models):
+    """By colour, the mean detections of one such model in a picture of the folder."""
+    frames = [describe_all(find_regions(cv2.imread(str(file)), FAINT)) for file in pictures_in(folder)]
+    counts = defaultdict(list)
+    for (_, colour), (_, model) in models.items():
+        counts[colour] += [len(accepted(model, descriptors)) for descriptors in frames]
+    return {colour: float(np.mean(each)) for colour, each in sorted(counts.items())}
+
+
 @click.command(help=__doc__)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(folder):
+@click.argument("folder", type=FOLDER)
+@click.option("--empty", type=FOLDER, help="Pictures with none of these cables, to count false alarms in.")
+def main(folder, empty):
     limit_threads(1)
     pictures = list(read_pictures(folder))
-    models = {
-        key: (each, fit_model([View(each.bgr, mask)])) for key, (each, mask) in lessons(pictures).items()
-    }
+    models = teach(pictures)
     heading("sought on", "cables", "count", "precision", "recall", "other colours accepted")
     for (where, what), counts in sorted(tally(pictures, models).items()):
         row(where, what, counts["cables"], *figures(counts))
+    if empty:
+        heading("taught cable", "false alarms a picture")
+        for colour, mean in false_alarms(empty, models).items():
+            row(colour, mean)
 
 
 if __name__ == "__main__":

@@ -11,10 +11,13 @@ from sklearn.model_selection import KFold
 
 from spor_ros.config import DEFAULT_MIN_SCORE
 from spor_ros.curvilinear.curves import resample
+from spor_ros.curvilinear.cutout import cut_out
 from spor_ros.curvilinear.descriptor import PUBLISHED, TOLERANCES, describe
 from spor_ros.curvilinear.model import fit_mixture
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.curvilinear.search import classify
+from spor_ros.curvilinear.teaching import fit_model
+from spor_ros.recognition.sprites import View
 from spor_ros.resources import limit_threads
 
 from .report import heading, row
@@ -58,9 +61,23 @@ def cross_validate(views, names, descriptors, rounds):
         for _, held_out in KFold(10, shuffle=True, random_state=seed).split(list(LABELS)):
             tested = np.isin(views, held_out)
             models = {name: fit_mixture(descriptors[~tested & (names == name)]) for name in NAMES}
-            verdicts = classify(models, descriptors[tested], dict.fromkeys(NAMES, DEFAULT_MIN_SCORE))
-            counts.update((name, verdicts.get(n, [None])[0]) for n, name in enumerate(names[tested]))
+            counts += judge(models, views[tested], names[tested], descriptors[tested])
     return counts
+
+
+def judge(models, views, names, descriptors):
+    counts = Counter()
+    for view in np.unique(views):
+        verdicts = classify(models, descriptors[views == view], dict.fromkeys(NAMES, DEFAULT_MIN_SCORE))
+        counts.update((name, verdicts.get(n, [None])[0]) for n, name in enumerate(names[views == view]))
+    return counts
+
+
+def teach_by_clicks(folder):
+    """Models from the first view alone, as `spor train` makes them."""
+    file, labels = next(iter(LABELS.items()))
+    bgr = cv2.imread(str(Path(folder, file)))
+    return {name: fit_model([View(bgr, cut_out(bgr, point=points[2]))]) for name, points in labels.items()}
 
 
 def rates(counts):
@@ -89,10 +106,16 @@ def main(folder, rounds):
         row(name, len(LABELS) - found[name])
 
     others = found[OTHER] / len(LABELS)
-    heading("numbers", "named rightly", "rejected", f"others accepted, of {others:.0f} a view", "a view")
-    for size in PUBLISHED, len(TOLERANCES):
-        shares = rates(cross_validate(views, names, descriptors[:, :size], rounds))
-        row(size, *(f"{share:.1%}" for share in shares.values()), shares["accepted"] * others)
+    trials = {
+        f"{size} numbers, cross-validated": cross_validate(views, names, descriptors[:, :size], rounds)
+        for size in (PUBLISHED, len(TOLERANCES))
+    }
+    later = views > 0
+    trials["one click each"] = judge(teach_by_clicks(folder), views[later], names[later], descriptors[later])
+    heading("models", "named rightly", "rejected", f"others accepted, of {others:.0f} a view", "a view")
+    for trial, counts in trials.items():
+        shares = rates(counts)
+        row(trial, *(f"{share:.1%}" for share in shares.values()), shares["accepted"] * others)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from .curves import length_of, smooth, tangent
 from .properties import COUNT, MIN_RATIO, WIDTH, is_curvilinear, terms_of
 from .skeleton import MAX_DEPTH, SHORTEST_BRANCH
 
-MAX_BRANCHES = 500  # which bounds the time on a textured picture
+MAX_BRANCHES = 400  # which bounds the time on a textured picture
 REACH = 3 * MAX_DEPTH  # half pixels along a normal; a diagonal step of d8 is 1.4 pixels
 # The tests are of means, which a long piece hardly feels. So a piece also ends where its width jumps.
 WIDTH_JUMP, WIDTH_JITTER = 0.4, 1.2  # a share of the mean width, and pixels

@@ -20,9 +20,8 @@ def link(ribbons: list[Ribbon]) -> list[list[tuple[int, bool]]]:
     """
     costs, partners = _costs([ribbon for ribbon in ribbons if ribbon.prominence > LINKABLE]), {}
     chain_of = list(range(len(ribbons)))
-    for first, second in sorted(
-        np.argwhere(np.triu(costs < np.inf)).tolist(), key=lambda ends: costs[tuple(ends)]
-    ):
+    candidates = np.argwhere(np.triu(costs < np.inf)).tolist()
+    for first, second in sorted(candidates, key=lambda ends: costs[tuple(ends)]):
         ours, theirs = chain_of[first // 2], chain_of[second // 2]
         if first not in partners and second not in partners and ours != theirs:
             partners[first], partners[second] = second, first

@@ -17,16 +17,23 @@ TWIN_SPREAD = np.array([0.06, 0.06, 0.3])  # see `colours_of`; shade changes int
 def find(models: Mapping[str, Model], bgr: np.ndarray, min_scores: Mapping[str, float]) -> list[Detection]:
     """Every region that some model accepts, best first. `min_scores` has a threshold for each model."""
     regions = find_regions(bgr, FAINT) if models else []
-    verdicts = classify(models, np.array([describe(region.ribbon) for region in regions]), min_scores)
+    verdicts = classify(models, describe_all(regions), min_scores)
     size = bgr.shape[1], bgr.shape[0]
     found = [_to_detection(regions[n], name, score, size) for n, (name, score) in verdicts.items()]
     return sorted(found, key=lambda detection: -detection.score)
 
 
+def describe_all(regions: list[Region]) -> np.ndarray:
+    return np.array([describe(region.ribbon) for region in regions])
+
+
 def classify(
     models: Mapping[str, Model], descriptors: np.ndarray, min_scores: Mapping[str, float]
 ) -> dict[int, tuple[str, float]]:
-    """By row, the name and score of the likeliest class that accepts it. Rejected rows are left out."""
+    """By row, the name and score of the likeliest class that accepts it. Rejected rows are left out.
+
+    The rows are of one frame.
+    """
     verdicts, best = {}, np.full(len(descriptors), -np.inf)
     for name, model in models.items() if len(descriptors) else ():
         densities = model.log_density(descriptors)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..recognition.jit import HALF, ONE, TWO, ZERO, f32, inline, kernel
-from .colour import Colour, blend, colour_at, distance, distance_from_blends, to_cone
+from .colour import Colour, blend, colour_at, distance, distance_from_blends, to_cone, u32
 from .curves import tangent
 
 #: Samples from a section's middle to the rim of the ribbon's core, to just outside it, and to beyond that.
@@ -11,7 +11,7 @@ CORE, OUTSIDE, BEYOND = 2, 4, 7
 FIT_REACH = 11  # samples on either side among which a piece's borders are sought
 FIT_CUTS = 6  # are averaged for that
 NEARNESS = f32(0.08)  # an edge counts this much less for each sample beyond the segment's border
-_NEXT = np.uint32(1)  # unsigned indices spare numba its test for negative ones
+_NEXT = u32(1)
 
 
 @inline
@@ -35,7 +35,7 @@ def add_cut(
     for sample in range(len(section)):
         steps = f32(sample - len(section) // 2)
         at_x, at_y = min(max(x + steps * step_x, ZERO), last_x), min(max(y + steps * step_y, ZERO), last_y)
-        column, row = np.uint32(at_x), np.uint32(at_y)
+        column, row = u32(at_x), u32(at_y)
         above = blend(_pixel(bgr, row, column), _pixel(bgr, row, column + _NEXT), at_x - f32(column))
         below = blend(
             _pixel(bgr, row + _NEXT, column), _pixel(bgr, row + _NEXT, column + _NEXT), at_x - f32(column)

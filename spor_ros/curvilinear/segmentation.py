@@ -7,12 +7,11 @@ and that node's row of `nodes` holds its mean colour and its area.
 import numpy as np
 
 from ..recognition.jit import ZERO, f32, inline, kernel
-from .colour import colour_at, squared_distance, to_cone
+from .colour import colour_at, squared_distance, to_cone, u32
 
-SIMILAR = f32(22.0**2)  # squared grey levels; any more, and a black cable melts into a dark desk
+SIMILAR = f32(26.0**2)  # squared grey levels; any more, and a black cable melts into a dark desk
 ALIKE = SIMILAR / f32(2)  # for the lower levels, whose colours are noisier and whose errors last
 VIVID = f32(40.0**2)  # squared chroma that doubles that; hue is an angle, so vivid colours spread wider
-u32 = np.uint32
 AREA = 3  # the column of `nodes` after the colour
 
 
@@ -31,9 +30,7 @@ def segment(bgr: np.ndarray) -> np.ndarray:
 def _base_level(pixels: np.ndarray) -> np.ndarray:
     nodes = np.empty((len(pixels), AREA + 1), f32)
     for n in range(len(pixels)):
-        nodes[n, 0], nodes[n, 1], nodes[n, 2] = to_cone(
-            (f32(pixels[n, 0]), f32(pixels[n, 1]), f32(pixels[n, 2]))
-        )
+        nodes[n, 0], nodes[n, 1], nodes[n, 2] = to_cone(colour_at(pixels, n))
         nodes[n, AREA] = 1
     return nodes
 
@@ -106,22 +103,23 @@ def _adopt_orphans(nodes: np.ndarray, parents: np.ndarray, height: int, width: i
 
 @kernel
 def _neighbours(parents: np.ndarray, height: int, width: int) -> np.ndarray:
-    """(pairs, 2) nodes that touch. Most repeats of a pair are left out."""
+    """(pairs, 2) nodes that touch. A pair is not repeated along a straight border."""
     pairs, count = np.empty((2 * len(parents) + 1, 2), u32), u32(0)
-    for y in range(1, height):
-        for pixel in range(u32(y * width + 1), u32((y + 1) * width)):
-            node, left = parents[pixel], parents[u32(pixel - 1)]
-            above, corner = parents[u32(pixel - width)], parents[u32(pixel - width - 1)]
+    for y in range(height):
+        left = corner = parents[y * width]
+        for x in range(width):
+            node, above = parents[u32(y * width + x)], parents[u32(max(y - 1, 0) * width + x)]
             pairs[count, 0], pairs[count, 1] = node, left
-            count += u32((node != left) & (node != above) | (node != left) & (left != corner))
+            count += u32((node != left) & ((node != above) | (left != corner) | (y == 0)))
             pairs[count, 0], pairs[count, 1] = node, above
-            count += u32((node != above) & (above != corner))
+            count += u32((node != above) & ((node != left) | (above != corner)))
+            left, corner = node, above
     return pairs[:count]
 
 
 @kernel
 def _build_irregular_levels(nodes: np.ndarray, parents: np.ndarray, pairs: np.ndarray) -> None:
-    """Neighbours merge by union-find, the more alike on the lower levels, until no similar ones are left."""
+    """Neighbours merge by union-find, on two last levels: first the alike, then the similar."""
     count = len(pairs)
     for limit in (ALIKE, SIMILAR):
         kept = 0

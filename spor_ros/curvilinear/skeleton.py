@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from ..recognition.jit import f32, inline, kernel
+from .colour import u32
 
 MAX_DEPTH = 12  # pixels from a border; anything deeper is a surface, not a ribbon
 SHORTEST_BRANCH = 6  # pixels; a shorter one is a bump of the border
-u32 = np.uint32
 SQUARE = np.ones((3, 3), np.uint8)
 UNREACHED, ROOT = -2, -1
 

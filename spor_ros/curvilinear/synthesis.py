@@ -19,7 +19,7 @@ SHOWN_WHOLE = 0.5  # the odds of showing all of it, roughly
 MAX_STRETCH = 3.0  # a close picture shows only a part of a long cable
 SUPPLE = 35.0  # length over width from which a ribbon bends freely; a pen has 15
 BEND = 1.0  # radians: the spread of each of the slow waves that are added to its direction
-WAVES = 3
+WAVES = 3  # a cable has few bends within a frame
 EXPOSURE, CAST, GAMMA = 0.25, 0.04, 0.15  # spreads of their logarithms
 GLARE = 0.08  # spread of the share of white that gloss adds, or added to the view
 MAX_BLUR, MAX_NOISE = 0.8, 4.0  # pixels and grey levels
@@ -79,7 +79,7 @@ def _bend(count: int, suppleness: float, random: np.random.Generator) -> np.ndar
 
 
 def _warp(strand: Strand, source: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """BGR and alpha, in which the surroundings of each source point are turned and zoomed by its own factor."""
+    """BGR and alpha, with the pixels round each source point turned and zoomed by its own factor."""
     from scipy.spatial import KDTree  # only teaching pays for the import
 
     target = np.cumsum(np.exp(1j * np.angle(np.gradient(source))) * turns)
@@ -91,15 +91,10 @@ def _warp(strand: Strand, source: np.ndarray, turns: np.ndarray) -> tuple[np.nda
     distances, nearest = KDTree(points).query(pixels)
     alpha = np.zeros(band.shape, np.float32)
     alpha[band > 0] = (strand.width * abs(turns[0]) / 2 + 0.5 - distances).clip(0, 1)
-    origins = np.full(band.shape, -9, np.complex64)
+    origins = np.zeros(band.shape, np.complex64)
     origins[band > 0] = source[nearest] + (pixels - points[nearest]) @ [1, 1j] / turns[nearest]
-    return cv2.remap(
-        strand.bgr,
-        origins.real.copy(),
-        origins.imag.copy(),
-        cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REPLICATE,
-    ), alpha[..., None]
+    xs, ys = origins.real.copy(), origins.imag.copy()
+    return cv2.remap(strand.bgr, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), alpha[..., None]
 
 
 def _any_ground(random: np.random.Generator) -> np.ndarray:

@@ -9,7 +9,7 @@ from .growth import Pieces
 from .section import fit_ribbon, stride_for
 
 # These bound a frame's time: pieces, and points on all paths, which make some 20 cables across the picture.
-MAX_FITTED, MAX_FOLLOWED, MAX_POINTS = 300, 60, 3500
+MAX_FITTED, MAX_FOLLOWED, MAX_POINTS = 200, 45, 3500
 MIN_CONTRAST = 6.0  # grey levels; less is grain
 WHOLE_WIDTH = 8.0  # pixels; a thinner piece may be only a highlight, so it waits its turn
 KNOWN = 1 / 3  # a piece with this share of claimed points is part of a ribbon that has been followed
@@ -52,9 +52,9 @@ def _extend(bgr: np.ndarray, claims: np.ndarray, piece: np.ndarray, shift: float
         return axis[:0]
     trim = max(len(axis) // 2 - START, 0)
     axis = axis[trim : len(axis) - trim]
+    claim(claims, axis, width)
     ahead = follow(bgr, claims, axis, width)
     claim(claims, ahead, width)
     behind = follow(bgr, claims, axis[::-1].copy(), width)
-    path = np.concatenate((behind[::-1].copy(), axis, ahead))
-    claim(claims, path, width)
-    return path
+    claim(claims, behind, width)
+    return np.concatenate((behind[::-1].copy(), axis, ahead))
