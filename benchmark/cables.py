@@ -96,6 +96,19 @@ def tally(pictures, models):
     return totals
 
 
+def tally_with_every_backdrop_taught(pictures):
+    """Counts for models that have a view from each backdrop."""
+    totals, by_colour = Counter(), defaultdict(list)
+    for (_, colour), lesson in lessons(pictures).items():
+        by_colour[colour].append(lesson)
+    for colour, taught in by_colour.items():
+        model = fit_model([View(picture.bgr, mask) for picture, mask in taught])
+        for picture in pictures:
+            if all(picture is not each for each, _ in taught):
+                totals.update(count(picture, colour, model))
+    return totals
+
+
 def figures(counts):
     """Precision, recall, and the share of cables of other colours that are taken for the taught one."""
     pairs = ("right", "detections"), ("found", "cables"), ("mistaken", "others")
@@ -121,6 +134,8 @@ def main(folder, empty):
     heading("sought on", "cables", "count", "precision", "recall", "other colours accepted")
     for (where, what), counts in sorted(tally(pictures, models).items()):
         row(where, what, counts["cables"], *figures(counts))
+    counts = tally_with_every_backdrop_taught(pictures)
+    row("every backdrop, taught on each", "all", counts["cables"], *figures(counts))
     if empty:
         heading("taught cable", "false alarms a picture")
         for colour, mean in false_alarms(empty, models).items():
