@@ -10,7 +10,7 @@ import numpy as np
 from spor_ros.curvilinear.regions import find_regions
 from spor_ros.curvilinear.search import warm_up
 from spor_ros.recognition.sprites import grow
-from spor_ros.resources import keep_freed_memory, limit_threads
+from spor_ros.resources import use_threads
 
 from .report import heading, row
 
@@ -56,8 +56,7 @@ def main(folder):
     from skimage.filters import sato
     from skimage.morphology import skeletonize
 
-    limit_threads(1)
-    keep_freed_memory()
+    use_threads(1)
     warm_up()
     heading("pictures", "method", "F1", "precision", "recall", "ms")
     for group in "simple", "hard":

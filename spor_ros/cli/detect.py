@@ -26,15 +26,9 @@ log = logging.getLogger(__name__)
 @options.method
 @options.threads
 @click.option("--track", is_flag=True, help="Track pictures too, as a video at 30 Hz.")
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each frame.")
+@options.json_lines
 @options.topic
-@click.option(
-    "--draw",
-    "drawings",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Save annotated pictures and videos here.",
-)
+@options.drawings
 @click.option(
     "--bag", metavar="DIR", type=click.Path(path_type=Path), help="Record the detections as a ROS 2 bag."
 )

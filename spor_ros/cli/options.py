@@ -56,6 +56,14 @@ sheet = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Where to save the sheet.  [default: in ~/.cache/spor_ros/sheets]",
 )
+drawings = click.option(
+    "--draw",
+    "drawings",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save annotated pictures and videos here.",
+)
+json_lines = click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each frame.")
 namespace = click.option("--namespace", default="/spor", show_default=True, help="Of the running nodes.")
 
 

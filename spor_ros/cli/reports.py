@@ -1,26 +1,44 @@
-"""A frame's detections as text."""
+"""A frame's detections or regions as text."""
 
 import json
 import math
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..media.clips import Clip, Shot
 from ..recognition.detection import Detection
 
+if TYPE_CHECKING:
+    from ..curvilinear.regions import Region
 
-def json_line(shot: Shot, milliseconds: float, found: list[Detection]) -> str:
+
+def json_line(
+    shot: Shot, milliseconds: float, found: Sequence["Detection | Region"], key: str = "detections"
+) -> str:
     place = {} if shot.number is None else {"frame": shot.number, "stamp": shot.seconds}
-    detections = [detection.to_json() for detection in found]
     return json.dumps(
         {
             "source": str(shot.source),
             **place,
             "milliseconds": round(milliseconds, 3),
-            "detections": detections,
+            key: [each.to_json() for each in found],
         }
     )
+
+
+def region_list(shot: Shot, milliseconds: float, found: list["Region"]) -> str:
+    source = _label(shot.source, shot.number)
+    lines = [f"{source}: {len(found)} region{'s' * (len(found) != 1)} in {milliseconds:.1f} ms"]
+    for number, region in enumerate((each.to_json() for each in found), 1):
+        x, y = region["axis"][len(region["axis"]) // 2]
+        lines.append(
+            f"{number:4}  through {f'{x:.0f},{y:.0f}':9}  {region['length']:4.0f} x {region['width']:4.1f} px"
+            f"  #{bytes(region['rgb']).hex()}  prominence {region['prominence']:.1f}"
+        )
+    return "\n".join(lines)
 
 
 class Table:

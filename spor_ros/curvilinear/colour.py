@@ -1,7 +1,6 @@
 """Colours in the HSI cone: intensity along its axis, and hue as an angle round it, so that red is whole."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from ..recognition.jit import ONE, ZERO, f32, inline
 TO_CONE = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, -0.5, 1], [-(0.75**0.5), 0.75**0.5, 0]], np.float32)
 TO_BGR = np.linalg.inv(TO_CONE)
 
-u32: Any = np.uint32  # an unsigned index spares numba its test for negative ones
 
 Colour = tuple[float, float, float]  # a point of the cone
 

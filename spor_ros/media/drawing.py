@@ -27,16 +27,36 @@ def caption(detection: Detection) -> str:
 
 def draw(image: np.ndarray, detections: Sequence[Detection]) -> np.ndarray:
     """A BGR copy with each outline, box and caption, the best on top."""
-    canvas = as_bgr(image).copy()
-    thickness = max(1, round(max(canvas.shape) / 640))
+    canvas, thickness = _canvas_for(image)
     for detection in reversed(detections):
         colour = [255 * channel for channel in reversed(colour_of(detection.name))]
         x, y, width, height = map(round, detection.box)
         cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, thickness)
-        for ink, stroke in (BLACK, 3), (colour, 2):
-            cv2.polylines(canvas, [polygon_of(detection)], True, ink, stroke * thickness, cv2.LINE_AA)
+        _stroke(canvas, polygon_of(detection), True, colour, thickness)
         write(canvas, caption(detection), (x, y), colour, thickness)
     return canvas
+
+
+def draw_axes(image: np.ndarray, axes: Sequence[np.ndarray]) -> np.ndarray:
+    """A BGR copy with each (points, 2) line, numbered from 1."""
+    canvas, thickness = _canvas_for(image)
+    for number, axis in enumerate(axes, 1):
+        colour, points = [255 * channel for channel in colour_of(str(number))], axis.astype(np.int32)
+        _stroke(canvas, points, False, colour, thickness)
+        write(canvas, str(number), points[0].tolist(), colour, thickness)
+    return canvas
+
+
+def _canvas_for(image: np.ndarray) -> tuple[np.ndarray, int]:
+    """A copy, and the thickness of lines that suits its size."""
+    return as_bgr(image).copy(), max(1, round(max(image.shape) / 640))
+
+
+def _stroke(
+    canvas: np.ndarray, points: np.ndarray, closed: bool, colour: Sequence[float], thickness: int
+) -> None:
+    for ink, width in (BLACK, 3), (colour, 2):
+        cv2.polylines(canvas, [points], closed, ink, width * thickness, cv2.LINE_AA)
 
 
 def outlined(bgr: np.ndarray, mask: np.ndarray, zoom: float = 1) -> np.ndarray:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+import cv2
 import numpy as np
 
 from ..errors import InputError
-from .figure import EXCLUDED, Canvas, Window
+from .figure import EXCLUDED, Canvas, Window, main_part
 
-CUT_SIDE = 80  # the box's longer side while it is cut
+PLAIN_SIDE, CLUTTER_SIDE = 140, 80  # the box's longer side while it is cut
+PLAIN = 0.04  # busyness round the box, at most
+CORE = 0.66  # of the way from the middle of the box to its sides: what GrabCut starts from
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
 BOX_ROUNDS, POINT_ROUNDS = 3, 2  # of learning the colours and cutting again
 CENTRE_ODDS, ODDS_FALL, CORNER_ODDS = 1.0, 1.6, -1.2  # an object is likeliest in the middle of its box
@@ -33,13 +36,20 @@ def cut_out(
         return _cut_at(bgr, point_in(point, size))
     low, high = corners_of(box, size)
     margin = CONTEXT * (high - low)
-    window = Window(bgr, low - margin, high + margin, CUT_SIDE / (high - low).max())
-    # Where the box reaches the picture's border, a strip of it stands for the background.
-    low, high = np.clip(window.to_canvas(np.array([low, high])), 2, np.subtract(window.canvas.shape[::-1], 2))
-    figure = _figure_in(window.canvas, low, high)
-    if figure.sum() < MIN_SHARE * np.prod(high - low) or window.canvas.edge_share(figure) < MIN_EDGE_SHARE:
-        raise InputError("no object stands out from its background: give a box closely round it, or a mask")
-    return window.to_picture(figure)
+    for side, cut in (PLAIN_SIDE, _figure_on_plain_ground), (CLUTTER_SIDE, _figure_in_clutter):
+        window = Window(bgr, low - margin, high + margin, side / (high - low).max())
+        # Where the box reaches the picture's border, a strip of it stands for the background.
+        start, end = np.clip(
+            window.to_canvas(np.array([low, high])), 2, np.subtract(window.canvas.shape[::-1], 2)
+        )
+        offsets = (window.canvas.places - (start + end) / 2) / np.maximum((end - start) / 2, 1)
+        figure = cut(window.canvas, offsets, abs(offsets).max(axis=2) < 1)
+        if (
+            figure.sum() > MIN_SHARE * np.prod(end - start)
+            and window.canvas.edge_share(figure) > MIN_EDGE_SHARE
+        ):
+            return window.to_picture(figure)
+    raise InputError("no object stands out from its background: give a box closely round it, or a mask")
 
 
 def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,9 +70,22 @@ def point_in(point: Sequence[float], size: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def _figure_in(canvas: Canvas, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    offsets = (canvas.places - (low + high) / 2) / np.maximum((high - low) / 2, 1)
-    inside, away = abs(offsets).max(axis=2) < 1, (offsets**2).sum(axis=2)
+def _figure_on_plain_ground(canvas: Canvas, offsets: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """By GrabCut, which is exact there but fails in clutter. `offsets` run from -1 to 1 across the box."""
+    if canvas.busyness(~inside) > PLAIN:
+        return np.zeros_like(inside)
+    labels = np.where(inside, cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
+    labels[np.linalg.norm(offsets, axis=2) < CORE] = cv2.GC_PR_FGD
+    cv2.setRNGSeed(0)
+    ground_model, figure_model = np.zeros((2, 1, 65))
+    cv2.grabCut(
+        canvas.bgr, labels, (0, 0, 0, 0), ground_model, figure_model, BOX_ROUNDS, cv2.GC_INIT_WITH_MASK
+    )
+    return main_part(labels & 1 > 0, inside)
+
+
+def _figure_in_clutter(canvas: Canvas, offsets: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    away = (offsets**2).sum(axis=2)
     prior, focus = np.maximum(CENTRE_ODDS - ODDS_FALL * away, CORNER_ODDS), inside * np.exp(-away)
 
     def merit(mask: np.ndarray) -> float:

@@ -27,7 +27,7 @@ class Canvas:
     """A BGR picture of about a hundred pixels a side, with its colours and edges."""
 
     def __init__(self, bgr: np.ndarray) -> None:
-        self.shape = bgr.shape[:2]
+        self.bgr, self.shape = bgr, bgr.shape[:2]
         self.places = np.indices(self.shape)[::-1].transpose(1, 2, 0) + 0.5  #: each pixel's x and y
         self.colours = cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB) * np.array([1, *[CHROMA_WEIGHT] * 2], np.float32)
         self._steps = np.stack([np.linalg.norm(_to_next(self.colours, axis), axis=2) for axis in (0, 1)])
@@ -51,24 +51,26 @@ class Canvas:
         return np.log(self._shares(own, figure) / self._shares(self.colours, ground))
 
     def cuts(self, evidence: np.ndarray, focus: np.ndarray) -> Iterator[np.ndarray]:
-        """At each level, the connected part that holds the most of the weights in `focus`."""
+        """The main part at each level."""
         smooth = self._smooth(evidence.astype(np.float32))
         for level in LEVELS:
-            parts = cv2.connectedComponents((smooth > level).view(np.uint8), connectivity=4)[1]
-            if (held := np.bincount(parts.ravel(), focus.ravel())[1:]).any():
-                yield parts == 1 + held.argmax()
+            if (part := main_part(smooth > level, focus)).any():
+                yield part
 
     def objectness(self, mask: np.ndarray, odds: np.ndarray) -> float:
         """High for a plain, compact region with an edge all round it, which the colour `odds` bear out."""
         outline = _outline(mask)
-        busy, ragged = 1 - self._flatness[mask].mean(), outline.sum() / (4 * mask.sum() ** 0.5)
+        busy, ragged = self.busyness(mask), outline.sum() / (4 * mask.sum() ** 0.5)
         foreign, left_out = (np.maximum(each, 0).sum() / mask.sum() for each in (-odds[mask], odds[~mask]))
         costs = BUSY_COST * busy + RAGGED_COST * ragged + FOREIGN_COST * foreign + LEFT_OUT_COST * left_out
         return float(self.edge_share(mask) - costs)
 
     def edge_share(self, mask: np.ndarray) -> float:
-        outline = _outline(mask)
-        return float(1 - self._flatness[outline].mean()) if outline.any() else 0
+        return self.busyness(_outline(mask))
+
+    def busyness(self, mask: np.ndarray) -> float:
+        """From 0 where the colour is even, towards 1 where it is all edges."""
+        return float(1 - self._flatness[mask].mean()) if mask.any() else 0
 
     def _shares(self, colours: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """How common each pixel's colour is among the weighted `colours`."""
@@ -98,6 +100,13 @@ class Canvas:
             smooth += change
             ahead, step = smooth + momentum * change, step * momentum
         return smooth
+
+
+def main_part(mask: np.ndarray, focus: np.ndarray) -> np.ndarray:
+    """The connected part that holds the most of the weights in `focus`, if any holds some."""
+    parts = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1]
+    held = np.bincount(parts.ravel(), focus.ravel())[1:]
+    return parts == 1 + held.argmax() if held.any() else np.zeros_like(mask)
 
 
 def _outline(mask: np.ndarray) -> np.ndarray:
