@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..recognition.jit import HALF, ONE, TWO, ZERO, f32, inline, kernel
-from .colour import Colour, blend, colour_at, distance, distance_from_blends, to_cone, u32
+from ..recognition.jit import HALF, ONE, TWO, ZERO, f32, inline, kernel, u32
+from .colour import Colour, blend, colour_at, distance, distance_from_blends, to_cone
 from .curves import tangent
 
 #: Samples from a section's middle to the rim of the ribbon's core, to just outside it, and to beyond that.

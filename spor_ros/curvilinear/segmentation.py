@@ -6,8 +6,8 @@ and that node's row of `nodes` holds its mean colour and its area.
 
 import numpy as np
 
-from ..recognition.jit import ZERO, f32, inline, kernel
-from .colour import colour_at, squared_distance, to_cone, u32
+from ..recognition.jit import ZERO, f32, inline, kernel, u32
+from .colour import colour_at, squared_distance, to_cone
 
 SIMILAR = f32(26.0**2)  # squared grey levels; any more, and a black cable melts into a dark desk
 ALIKE = SIMILAR / f32(2)  # for the lower levels, whose colours are noisier and whose errors last

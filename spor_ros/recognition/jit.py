@@ -14,6 +14,7 @@ from ..cache import user_cache
 
 #: Kernels spell out their float32 constants: a bare literal would make the whole expression float64.
 f32: Any = np.float32
+u32: Any = np.uint32  # an unsigned index spares numba its test for negative ones
 ZERO, HALF, ONE, TWO = f32(0), f32(0.5), f32(1), f32(2)
 
 _OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
