@@ -12,7 +12,7 @@ import yaml
 from spor_ros.config import DEFAULT_MIN_SCORE
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.curvilinear.search import classify, describe_all
-from spor_ros.curvilinear.teaching import fit_model
+from spor_ros.curvilinear.teaching import fit_lookalikes, fit_model
 from spor_ros.media.pictures import pictures_in
 from spor_ros.recognition.sprites import View, grow
 from spor_ros.resources import limit_threads
@@ -115,9 +115,9 @@ def figures(counts):
     return [float(counts[part] / max(counts[whole], 1)) for part, whole in pairs]
 
 
-def false_alarms(folder, models):
-    """By colour, the mean detections of one such model in a picture of the folder."""
-    frames = [describe_all(find_regions(cv2.imread(str(file)), FAINT)) for file in pictures_in(folder)]
+def false_alarms(files, models):
+    """By colour, the mean detections of one such model in one of the pictures."""
+    frames = [describe_all(find_regions(cv2.imread(str(file)), FAINT)) for file in files]
     counts = defaultdict(list)
     for (_, colour), (_, model) in models.items():
         counts[colour] += [len(accepted(model, descriptors)) for descriptors in frames]
@@ -138,8 +138,17 @@ def main(folder, empty):
     row("every backdrop, taught on each", "all", counts["cables"], *figures(counts))
     if empty:
         heading("taught cable", "false alarms a picture")
-        for colour, mean in false_alarms(empty, models).items():
+        for colour, mean in false_alarms(files := pictures_in(empty), models).items():
             row(colour, mean)
+        heading("background", "false alarms in the other pictures", "precision", "recall", "other colours")
+        background = [cv2.imread(str(file)) for file in files[::2]]
+        wary = {
+            key: (picture, model._replace(lookalikes=fit_lookalikes(model, background, False)))
+            for key, (picture, model) in models.items()
+        }
+        for title, each in ("none", models), ("every second picture", wary):
+            false = np.mean([*false_alarms(files[1::2], each).values()])
+            row(title, false, *figures(tally(pictures, each)["same backdrop", "all"]))
 
 
 if __name__ == "__main__":

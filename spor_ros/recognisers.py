@@ -1,6 +1,7 @@
 """The three ways to find an object. Each is a package, imported only when it is used.
 
-Each has `model.Model` and `teaching.fit_model`. Those that a user can teach by have `cutout.cut_out`.
+Each has `model.Model` and `teaching.fit_model`. Those that a user can teach by have `cutout.cut_out`
+and `teaching.fit_lookalikes`.
 """
 
 from collections.abc import Callable, Sequence

@@ -52,6 +52,16 @@ def test_a_cable_and_a_mug_are_tracked_together(models):
     )
 
 
+def test_the_background_silences_a_rail_of_the_cables_colour():
+    rail = Cable(BLUE, ((30, 440), (300, 425), (600, 445)))
+    room, both = cables.photograph(rail).bgr, cables.photograph(Cable(BLUE), rail, seed=1)
+    Library().teach("lead", TAUGHT.bgr, TAUGHT.masks[0], kind="curvilinear")
+    assert len(Detector(min_score=0.1).detect(both.bgr)) == 2
+    Library().background.add([room])
+    (only,) = Detector(min_score=0.1).detect(both.bgr)
+    assert overlap(only.box, both.box(0)) > 0.9
+
+
 def test_the_other_recognisers_are_not_even_imported_until_they_are_used(taught):
     program = (
         "import sys, numpy, spor_ros; spor_ros.Detector(sys.argv[1]).detect(numpy.ones((9, 9, 3), 'u1'))\n"

@@ -12,6 +12,9 @@ COMPONENTS = 3
 STARTS = 3  # of k-means
 MARGIN = 6.0  # log density below the samples' median at which a region is as likely something else
 TEMPERATURE = 2.0
+UNITS = np.array([*TOLERANCES.values()])
+ALIKE, UNLIKE = 1.5, 4.0  # distances from a lookalike, in those units
+MAX_DOUBT = 2 * MARGIN
 
 
 class Model(NamedTuple):
@@ -20,19 +23,28 @@ class Model(NamedTuple):
     means: np.ndarray  # (components, numbers)
     variances: np.ndarray
     threshold: np.ndarray  # the log density below which a region is rejected
+    lookalikes: np.ndarray = np.empty(0)  # descriptors, fitted apart, as they change with the background
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return self._asdict()
+        return {name: array for name, array in self._asdict().items() if name != "lookalikes"}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Model":
-        return cls(*(arrays[name] for name in cls._fields))
+        return cls(*(arrays[name] for name in cls._fields if name != "lookalikes"))
 
     def log_density(self, descriptors: np.ndarray) -> np.ndarray:
         """For each row of (regions, numbers)."""
         misses = _turned(descriptors, self.hue)[:, None] - self.means
         exponents = (misses**2 / self.variances + np.log(2 * np.pi * self.variances)).sum(axis=2) / 2
         return np.logaddexp.reduce(np.log(self.weights) - exponents, axis=1)
+
+    def doubt(self, descriptors: np.ndarray) -> np.ndarray:
+        """The log density that each region loses for being like one in the background."""
+        if not len(self.lookalikes):
+            return np.zeros(len(descriptors))
+        misses = (_turned(descriptors, self.hue)[:, None] - _turned(self.lookalikes, self.hue)) / UNITS
+        likeness = (UNLIKE - np.linalg.norm(misses, axis=2).min(axis=1)) / (UNLIKE - ALIKE)
+        return MAX_DOUBT * likeness.clip(0, 1)
 
     def score(self, log_density: np.ndarray) -> np.ndarray:
         """From 0 to 1, and 0.5 at the threshold."""
@@ -45,7 +57,7 @@ def fit_mixture(descriptors: np.ndarray) -> Model:
     from sklearn.mixture import GaussianMixture
 
     hue = np.array(np.angle(np.exp(1j * descriptors[:, HUE]).sum()))
-    units = np.array([*TOLERANCES.values()])[: descriptors.shape[1]]
+    units = UNITS[: descriptors.shape[1]]
     # In units of the tolerances, which are then the least spread of a component.
     mixture = GaussianMixture(COMPONENTS, covariance_type="diag", reg_covar=1, n_init=STARTS, random_state=0)
     with warnings.catch_warnings():

@@ -37,7 +37,7 @@ def classify(
     verdicts, best = {}, np.full(len(descriptors), -np.inf)
     for name, model in models.items() if len(descriptors) else ():
         densities = model.log_density(descriptors)
-        scores = model.score(densities - _rivalry(descriptors, densities))
+        scores = model.score(densities - _rivalry(descriptors, densities) - model.doubt(descriptors))
         for n in np.flatnonzero((scores >= min_scores[name]) & (densities > best)).tolist():
             verdicts[n], best[n] = (name, float(scores[n])), densities[n]
     return verdicts

@@ -14,7 +14,7 @@ import numpy as np
 from ..cache import CODE_VERSION, user_cache
 from ..errors import InputError
 from ..media.pictures import read_view
-from ..recognisers import DEFAULT, part_of
+from ..recognisers import PAPER, part_of
 from ..recognition.sprites import View
 from .background import Background
 from .files import write_atomically
@@ -67,13 +67,15 @@ class ModelCache:
             lambda: part_of(self._recogniser, "teaching").fit_model(views(), self._grey).to_arrays(),
             part_of(self._recogniser, "model").Model.from_arrays,
         )
-        if self._recogniser != DEFAULT or not (state := background.signature()):
+        if self._recogniser == PAPER or not (state := background.signature()):
             return model
         return self._cached(
             "lookalikes",
             repr(sorted(state)).encode(),
             lambda: {
-                "rows": part_of(DEFAULT, "teaching").fit_lookalikes(model, background.read(), self._grey)
+                "rows": part_of(self._recogniser, "teaching").fit_lookalikes(
+                    model, background.read(), self._grey
+                )
             },
             lambda arrays: model._replace(lookalikes=arrays["rows"]),
         )

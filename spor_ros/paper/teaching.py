@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from ..recognition.images import without_colour
+from ..recognition.images import as_seen
 from ..recognition.jit import f32
 from ..recognition.sprites import SPRITE_SIZE, Sprite, View, core_of, filtering, make_sprite, object_pixels
 from ..recognition.synthesis import Synthesiser
@@ -27,7 +27,7 @@ PLACE_JITTER = 0.7  # pixels between where a keypoint is found and where it shou
 def fit_model(views: list[View], grey: bool = False) -> Model:
     """The same views always give the same model. With `grey`, it is for a camera without colour."""
     rng = np.random.default_rng(0)
-    sprites = [_as_taken(view._replace(bgr=without_colour(view.bgr)) if grey else view) for view in views]
+    sprites = [_as_taken(view._replace(bgr=as_seen(view.bgr, grey))) for view in views]
     synthesiser = Synthesiser(sprites, np.concatenate([object_pixels(each) for each in sprites]), rng)
     images = [(view, size) for view in range(len(views)) for size in SIZES]
     taught = [_regions_of(sprites[view], size) for view, size in images]

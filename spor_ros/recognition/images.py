@@ -40,6 +40,11 @@ def without_colour(bgr: np.ndarray) -> np.ndarray:
     return as_bgr(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
 
 
+def as_seen(bgr: np.ndarray, grey: bool) -> np.ndarray:
+    """By a camera that is `grey`, or is not."""
+    return without_colour(bgr) if grey else bgr
+
+
 def is_grey(bgr: np.ndarray) -> bool:
     """Whether this comes from a camera without colour. A blank picture is no sign of that."""
     for pixels in bgr[::16, ::16], bgr:  # a glance settles it for nearly every colour picture

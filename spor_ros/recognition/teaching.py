@@ -10,7 +10,7 @@ from .bayes import REGION_SIZE, Classifier, describe, fit_classifier
 from .boxes import boxes_of, overlaps
 from .colour import learn_colours, likelihood_table
 from .frame import SMALLEST_OBJECT, Frame
-from .images import without_colour
+from .images import as_seen
 from .jit import f32
 from .light import NO_GAIN
 from .lookalikes import find_lookalikes
@@ -38,13 +38,13 @@ def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) 
 
 def fit_lookalikes(model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
     """From BGR pictures that do not show the object."""
-    return find_lookalikes(model, (Frame(_as_seen(bgr, grey), DEFAULT_MIN_SIZE) for bgr in background))
+    return find_lookalikes(model, (Frame(as_seen(bgr, grey), DEFAULT_MIN_SIZE) for bgr in background))
 
 
 def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np.ndarray, np.ndarray]:
     """A model without weights, and the cues and true overlaps of its candidates in synthesised scenes."""
     rng = np.random.default_rng(0)
-    sprites = [make_sprite(view._replace(bgr=_as_seen(view.bgr, grey))) for view in views]
+    sprites = [make_sprite(view._replace(bgr=as_seen(view.bgr, grey))) for view in views]
     palette = np.concatenate([object_pixels(sprite) for sprite in sprites])
     own = learn_colours(palette, rng)
     surrounding = learn_colours(np.concatenate([surrounding_pixels(sprite) for sprite in sprites]), rng)
@@ -53,7 +53,7 @@ def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np
     )
 
     def frames() -> Iterator[tuple[Scene, Frame]]:  # made twice: all at once would take 200 MB
-        return ((scene, Frame(_as_seen(scene.bgr, grey), SMALLEST_OBJECT, NO_GAIN)) for scene in scenes)
+        return ((scene, Frame(as_seen(scene.bgr, grey), SMALLEST_OBJECT, NO_GAIN)) for scene in scenes)
 
     anchors = np.array([trace_outline(sprite, ANCHORS, blur=4) for sprite in sprites])
     classifier = _learn_regions(anchors, own, surrounding, frames(), rng)
@@ -69,10 +69,6 @@ def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np
             overlaps(boxes_of(model.templates.silhouette, found.views, found.poses), truth).max(axis=1)
         )
     return model, np.hstack(cues), np.concatenate(true_overlaps)
-
-
-def _as_seen(bgr: np.ndarray, grey: bool) -> np.ndarray:
-    return without_colour(bgr) if grey else bgr
 
 
 def _learn_regions(

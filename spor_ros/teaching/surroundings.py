@@ -24,9 +24,7 @@ def teach_background(
     files = library.background.add(progress(_spread(clips), min(sum(clip.length for clip in clips), FRAMES)))
     sightings: dict[str, list[Path]] = {}
     for file in files:
-        for name in {
-            found.name for found in before.detect(read_picture(file))
-        } & before.library.models().keys():
+        for name in {found.name for found in before.detect(read_picture(file))}:
             sightings.setdefault(name, []).append(file)
     before.library.refresh()  # fits now what a detector would have to at its start
     return len(files), sightings
