@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from .figure import EXCLUDED, Canvas, Window, main_part
+from .figure import EXCLUDED, Canvas, Window, depth_in, main_part
 
-PLAIN_SIDE, CLUTTER_SIDE = 140, 80  # the box's longer side while it is cut
+FINE_SIDE, COARSE_SIDE = 140, 80  # the box's longer side while it is cut
 PLAIN = 0.04  # busyness round the box, at most
-CORE = 0.66  # of the way from the middle of the box to its sides: what GrabCut starts from
+MIDDLE = 0.66  # of the way from the box's centre to its sides: what GrabCut starts from on a plain ground
+CORE = 0.5  # of a figure's greatest depth, beyond which GrabCut is sure of it
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
 BOX_ROUNDS, POINT_ROUNDS = 3, 2  # of learning the colours and cutting again
 CENTRE_ODDS, ODDS_FALL, CORNER_ODDS = 1.0, 1.6, -1.2  # an object is likeliest in the middle of its box
@@ -35,21 +36,18 @@ def cut_out(
     if point is not None:
         return _cut_at(bgr, point_in(point, size))
     low, high = corners_of(box, size)
-    margin = CONTEXT * (high - low)
-    for side, cut in (PLAIN_SIDE, _figure_on_plain_ground), (CLUTTER_SIDE, _figure_in_clutter):
-        window = Window(bgr, low - margin, high + margin, side / (high - low).max())
-        # Where the box reaches the picture's border, a strip of it stands for the background.
-        start, end = np.clip(
-            window.to_canvas(np.array([low, high])), 2, np.subtract(window.canvas.shape[::-1], 2)
-        )
-        offsets = (window.canvas.places - (start + end) / 2) / np.maximum((end - start) / 2, 1)
-        figure = cut(window.canvas, offsets, abs(offsets).max(axis=2) < 1)
-        if (
-            figure.sum() > MIN_SHARE * np.prod(end - start)
-            and window.canvas.edge_share(figure) > MIN_EDGE_SHARE
-        ):
-            return window.to_picture(figure)
-    raise InputError("no object stands out from its background: give a box closely round it, or a mask")
+    fine = _Box(bgr, low, high, FINE_SIDE)
+    # GrabCut is exact on a plain ground. In clutter it shrinks to nothing, unless it starts from a figure.
+    if fine.canvas.busyness(~fine.inside) < PLAIN:
+        figure = _grab_cut(fine, np.linalg.norm(fine.offsets, axis=2) < MIDDLE)
+        if fine.stands_out(figure):
+            return fine.to_picture(figure)
+    coarse = _Box(bgr, low, high, COARSE_SIDE)
+    if not coarse.stands_out(figure := _figure_in_clutter(coarse)):
+        raise InputError("no object stands out from its background: give a box closely round it, or a mask")
+    figure = fine.shrink(coarse.to_picture(figure)) > 127
+    depth = depth_in(figure)
+    return fine.to_picture(figure | _grab_cut(fine, figure, sure=depth > CORE * depth.max()))
 
 
 def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,21 +68,39 @@ def point_in(point: Sequence[float], size: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def _figure_on_plain_ground(canvas: Canvas, offsets: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """By GrabCut, which is exact there but fails in clutter. `offsets` run from -1 to 1 across the box."""
-    if canvas.busyness(~inside) > PLAIN:
-        return np.zeros_like(inside)
-    labels = np.where(inside, cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
-    labels[np.linalg.norm(offsets, axis=2) < CORE] = cv2.GC_PR_FGD
-    cv2.setRNGSeed(0)
-    ground_model, figure_model = np.zeros((2, 1, 65))
-    cv2.grabCut(
-        canvas.bgr, labels, (0, 0, 0, 0), ground_model, figure_model, BOX_ROUNDS, cv2.GC_INIT_WITH_MASK
+class _Box(Window):
+    """A box with its surroundings, at `side` pixels for its longer side."""
+
+    def __init__(self, bgr: np.ndarray, low: np.ndarray, high: np.ndarray, side: int) -> None:
+        margin = CONTEXT * (high - low)
+        super().__init__(bgr, low - margin, high + margin, side / (high - low).max())
+        # Where the box reaches the picture's border, a strip of it stands for the background.
+        low, high = np.clip(self.to_canvas(np.array([low, high])), 2, np.subtract(self.canvas.shape[::-1], 2))
+        self.offsets = (self.canvas.places - (low + high) / 2) / np.maximum(
+            (high - low) / 2, 1
+        )  # -1 to 1 in it
+        self.inside = abs(self.offsets).max(axis=2) < 1
+
+    def stands_out(self, figure: np.ndarray) -> bool:
+        return (
+            figure.sum() > MIN_SHARE * self.inside.sum() and self.canvas.edge_share(figure) > MIN_EDGE_SHARE
+        )
+
+
+def _grab_cut(box: _Box, likely: np.ndarray, sure: np.ndarray | bool = False) -> np.ndarray:
+    labels = np.select([sure, likely, box.inside], [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD]).astype(
+        np.uint8
     )
-    return main_part(labels & 1 > 0, inside)
+    ground_model, figure_model = np.zeros((2, 1, 65))
+    cv2.setRNGSeed(0)
+    cv2.grabCut(
+        box.canvas.bgr, labels, (0, 0, 0, 0), ground_model, figure_model, BOX_ROUNDS, cv2.GC_INIT_WITH_MASK
+    )
+    return main_part(labels & 1 > 0, likely)
 
 
-def _figure_in_clutter(canvas: Canvas, offsets: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def _figure_in_clutter(box: _Box) -> np.ndarray:
+    canvas, offsets, inside = box.canvas, box.offsets, box.inside
     away = (offsets**2).sum(axis=2)
     prior, focus = np.maximum(CENTRE_ODDS - ODDS_FALL * away, CORNER_ODDS), inside * np.exp(-away)
 

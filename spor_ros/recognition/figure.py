@@ -109,6 +109,10 @@ def main_part(mask: np.ndarray, focus: np.ndarray) -> np.ndarray:
     return parts == 1 + held.argmax() if held.any() else np.zeros_like(mask)
 
 
+def depth_in(mask: np.ndarray) -> np.ndarray:
+    return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
+
+
 def _outline(mask: np.ndarray) -> np.ndarray:
     return _to_next(mask, 0) | _to_next(mask, 1)
 

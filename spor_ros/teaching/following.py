@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..recognition.figure import EXCLUDED, Window
+from ..recognition.figure import EXCLUDED, Window, depth_in
 from ..recognition.sprites import grow
 
 SIDE = 64  # the object's longer side while it is followed
@@ -38,7 +38,7 @@ class Follower:
             np.full(len(each), share / len(each))
             for each, share in ((self._first, FIRST_SHARE), (recent, 1 - FIRST_SHARE))
         ]
-        depth = _depth(expected) - _depth(~expected)
+        depth = depth_in(expected) - depth_in(~expected)
         colour_odds = canvas.colour_odds(
             np.concatenate(weights), depth < -SLACK, np.vstack([self._first, recent])
         )
@@ -78,7 +78,3 @@ def _shifted(mask: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndar
     box = np.s_[y : y + height, x : x + width]
     left, top = cv2.minMaxLoc(cv2.matchTemplate(after, before[box], cv2.TM_SQDIFF, mask=stencil[box]))[2]
     return np.roll(mask, (top - y, left - x), (0, 1))
-
-
-def _depth(mask: np.ndarray) -> np.ndarray:
-    return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
