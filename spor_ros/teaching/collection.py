@@ -55,6 +55,7 @@ def _look_of(view: View) -> np.ndarray:
     layers = cv2.resize(
         layers, [max(round(zoom * side), 1) for side in (width, height)], None, 0, 0, cv2.INTER_AREA
     )
+    layers = np.pad(layers, ((2, 2), (2, 2), (0, 0)))  # OpenCV would take two columns for a list of points
     moments = cv2.moments(layers[..., 0])
     centre = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
     polar = cv2.warpPolar(
