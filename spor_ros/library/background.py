@@ -40,7 +40,7 @@ class Background:
     def add(self, images: Iterable[np.ndarray]) -> list[Path]:
         """Store those that are new, and return their files."""
         new = dict.fromkeys(map(_encode, images))
-        with blaming(self.folder), locked(self.folder):
+        with blaming(self.folder), locked(self.folder, create=True):
             pictures = self.pictures
             for picture in pictures:
                 new.pop(picture.read_bytes(), None)

@@ -48,9 +48,10 @@ def signature(folder: Path) -> frozenset:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, create: bool) -> Iterator[None]:
     """Wait for any other holder. The lock ends with its process, however that ends."""
-    folder.mkdir(parents=True, exist_ok=True)
+    if create:
+        folder.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)

@@ -89,7 +89,7 @@ class Library:
     ) -> TaughtObject:
         """Add those of the views that the object lacks. A new object records `width`, in metres."""
         name, encoded = check_name(name), views.encode(new)
-        with self._changing():
+        with self._changing(create=True):
             draft = TaughtObject(name, self.folder / ".draft", width, kind=self.kind_of(name, kind))
             if not (taught := self.get(name)):
                 return self._create(draft, encoded)
@@ -130,8 +130,8 @@ class Library:
             return TaughtObject.read(bin_.rename(self._free_folder(taught.name)))
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
-        with blaming(self.folder, only_files=True), locked(self.folder):
+    def _changing(self, create: bool = False) -> Iterator[None]:
+        with blaming(self.folder, only_files=True), locked(self.folder, create):
             yield
 
     def _free_folder(self, name: str) -> Path:

@@ -59,6 +59,8 @@ class Lesson:
     ) -> None:
         """Each picture is a view, unless they are a stream to `track`, which starts at frame `first`."""
         if not (clip.rate or track):
+            if first:
+                raise InputError(f"{clip.sources[0]}: pictures have no frame numbers unless they are tracked")
             check_count(self._name, len(self._views) + clip.length)
             self._views += [read_view(file, self.cut) for file in progress(clip.sources, clip.length)]
             return
