@@ -14,9 +14,8 @@ ROOT = Path(__file__).parents[1]
 THINGS = {"mug": MUG, "duck": DUCK, "mallet": MALLET, "bottle": BOTTLE}
 #: Tests that are left out on a machine without a module that they import.
 IMPORTS = {
-    "ros": "rclpy",
-    "test_evaluation_scores.py": "pycocotools",
-    "test_real_photographs.py": "pycocotools",
+    "rclpy": ["ros"],
+    "pycocotools": ["test_evaluate_command.py", "test_evaluation_scores.py", "test_real_photographs.py"],
 }
 
 collect_ignore = []  # the hook for this has another signature in Humble's pytest 6
@@ -37,7 +36,7 @@ def pytest_generate_tests(metafunc):
 
 def pytest_configure(config):
     if not config.getoption("--no-skips"):
-        collect_ignore.extend(path for path, module in IMPORTS.items() if not find_spec(module))
+        collect_ignore.extend(path for module in IMPORTS if not find_spec(module) for path in IMPORTS[module])
 
 
 @pytest.fixture
