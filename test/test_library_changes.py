@@ -43,6 +43,11 @@ def test_the_commands_list_rename_remove_and_restore(models):
     assert state(models) == before
 
 
+def test_a_command_names_the_damaged_file_that_hides_an_object(models):
+    (models / "mug/object.yaml").write_text("format: 1\nname: mug\nkind: Rigid")
+    assert "mug/object.yaml: `kind` must be" in spor("show", "mug", "--models", models).output
+
+
 def test_a_removed_view_keeps_its_number_and_follows_a_new_name(models):
     library = Library(models)
     with pytest.raises(InputError, match="only view"):

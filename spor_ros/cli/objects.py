@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import InputError
 from . import options
 
 if TYPE_CHECKING:
@@ -25,16 +24,10 @@ def _library(models: Path | None) -> "Library":
 @options.models
 def list_objects(models: Path | None) -> None:
     """List the taught objects."""
-    from ..library import TaughtObject
-
     library, rows = _library(models), []
-    for folder in library.object_folders():
-        try:
-            each = TaughtObject.read(folder)
-            settings = ("" if value is None else f"{value:g}" for value in (each.min_score, each.width))
-            rows.append((each.name, each.kind, str(len(each.pictures)), *settings))
-        except InputError as error:
-            log.warning("Skipping an object: %s", error)
+    for each in library.objects(lambda fault: log.warning("Skipping an object: %s", fault)):
+        settings = ("" if value is None else f"{value:g}" for value in (each.min_score, each.width))
+        rows.append((each.name, each.kind, str(len(each.pictures)), *settings))
     if not rows:
         log.warning("No objects are taught in %s. See `spor train --help`.", library.folder)
         return

@@ -3,8 +3,8 @@
 import itertools
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,11 +39,13 @@ class Library:
             each for each in folders if not each.name.startswith(".") and os.path.exists(each / DESCRIPTION)
         ]
 
-    def objects(self) -> Iterator[TaughtObject]:
+    def objects(self, on_fault: Callable[[InputError], None] = lambda _: None) -> Iterator[TaughtObject]:
         """Those that can be read: one object's fault is no reason to stop."""
         for folder in self.object_folders():
-            with suppress(InputError):
+            try:
                 yield TaughtObject.read(folder)
+            except InputError as fault:
+                on_fault(fault)
 
     def names(self) -> list[str]:
         return sorted({taught.name for taught in self.objects()})
@@ -54,9 +56,10 @@ class Library:
     def require(self, name: str) -> TaughtObject:
         if taught := self.get(name):
             return taught
-        raise InputError(
-            f"{name!r} is not taught in {self.folder}: it has {', '.join(self.names()) or 'none'}"
-        )
+        faults: list[InputError] = []
+        others = ", ".join(sorted(each.name for each in self.objects(faults.append))) or "none"
+        unread = "".join(f"; and cannot read {fault}" for fault in faults)
+        raise InputError(f"{name!r} is not taught in {self.folder}: it has {others}{unread}")
 
     def kind_of(self, name: str, wanted: str | None = None) -> str:
         """The kind that views of `name` are taught as: its own, or for a new object `wanted` or rigid."""
