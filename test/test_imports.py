@@ -74,7 +74,7 @@ def test_only_the_ros_part_imports_ros():
 
 def test_nodes_and_commands_hold_no_vision_code():
     used = {(file, name) for file in LIBRARIES for name in LIBRARIES[file] & VISION}
-    output_only = {("ros/messages", "cv2"), ("cli/regions", "cv2")}  # they compress and draw
+    output_only = {("ros/messages", "cv2")}  # it compresses the debug image
     assert {(file, name) for file, name in used if file.partition("/")[0] in LAYERS[0]} <= output_only
 
 
