@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>spor_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Show a robot a plain object, and it finds it in every frame, on one CPU core.</description>
   <maintainer email="maintainers@users.noreply.sporros.example">The spor_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="spor_ros",
-    version="0.1.0",
+    version="0.2.0",
     description="Show a robot a plain object, and it finds it in every frame, on one CPU core.",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -164,8 +164,8 @@ def test_without_either_the_most_prominent_region_is_cut_out(width):
         ({"box": (0, 0, 60, 60)}, "stands out in the box"),
         ({"box": (0, 0, -1, 5)}, "a box is"),
         ({"point": (20, 20)}, "stands out at 20,20"),
-        ({"point": (700, 20)}, "within the 640x480 picture"),
-        ({"point": (np.nan, 20)}, "a point is"),
+        ({"point": (700, 20)}, "not in the 640x480 picture"),
+        ({"point": (np.nan, 20)}, "not in the"),
     ],
 )
 def test_a_place_without_a_region_is_refused_with_its_cause(place, cause):

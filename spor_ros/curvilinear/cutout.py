@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from ..recognition.cutout import corners_of
+from ..recognition.cutout import corners_of, point_in
 from .regions import FAINT, MAX_PIXELS, Region, find_regions
 
 CLICK_REACH = 0.015  # of the picture's longer side, beyond a region's border
@@ -26,7 +26,7 @@ def cut_out(
         low, high = corners_of(box, size)
         merits, where = [_merit_in(region, low, high) for region in regions], "in the box"
     elif point is not None:
-        click = _checked(point, size)
+        click = point_in(point, size)
         merits = [_merit_at(region, click, CLICK_REACH * size.max()) for region in regions]
         where = f"at {click[0]:g},{click[1]:g}"
     else:
@@ -58,10 +58,3 @@ def _merit_in(region: Region, low: np.ndarray, high: np.ndarray) -> float:
 def _merit_at(region: Region, click: np.ndarray, reach: float) -> float:
     miss = max(np.linalg.norm(region.axis - click, axis=1).min() - region.width / 2, 0)
     return region.ribbon.prominence**0.5 * max(1 - miss / reach, 0) ** 4
-
-
-def _checked(point: Sequence[float], size: np.ndarray) -> np.ndarray:
-    click = np.array(point, float)
-    if click.shape != (2,) or not ((click >= 0) & (click <= size)).all():
-        raise InputError(f"a point is x and y within the {size[0]}x{size[1]} picture, not {click.tolist()}")
-    return click

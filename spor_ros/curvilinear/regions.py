@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..recognition.images import as_bgr
+from ..recognition.images import as_bgr, resized
 from .colour import to_bgr
 from .curves import offset
 from .flanks import without_flanks
@@ -94,10 +94,7 @@ def _shrink(bgr: np.ndarray, max_pixels: float) -> np.ndarray:
     zoom = (max_pixels / (width * height)) ** 0.5
     if zoom >= 1:
         return np.require(bgr, requirements=["C", "W"])  # any other layout would be compiled anew
-    width, height = max(round(width * zoom), 1), max(round(height * zoom), 1)
-    if zoom < 0.5:  # averaging all pixels of a large frame would take longer than all the rest
-        bgr = cv2.resize(bgr, (2 * width, 2 * height))
-    return cv2.resize(bgr, (width, height))
+    return resized(bgr, zoom)
 
 
 def _pieces_of(bgr: np.ndarray) -> Pieces:

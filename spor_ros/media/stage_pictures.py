@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from ..recognition.images import without_colour
+from ..recognition.images import resized, without_colour
 from ..recognition.points import NX, NY, ZOOM, X, Y
 from .drawing import GREEN
 
@@ -34,7 +34,6 @@ def outlines(bgr: np.ndarray, silhouettes: np.ndarray, poses: np.ndarray) -> np.
 
 def lines(bgr: np.ndarray, polylines: Iterable, thickness: int = 1) -> np.ndarray:
     zoom = SIDE / max(bgr.shape)
-    small = cv2.resize(bgr, [max(round(zoom * side), 1) for side in bgr.shape[1::-1]])
-    canvas = cv2.convertScaleAbs(without_colour(small), alpha=0.6)
+    canvas = cv2.convertScaleAbs(without_colour(resized(bgr, zoom)), alpha=0.6)
     points = [np.ascontiguousarray(zoom * line, np.int32) for line in polylines]
     return cv2.polylines(canvas, points, False, GREEN, thickness, cv2.LINE_AA)

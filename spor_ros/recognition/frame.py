@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from .colour import FRAME_BLUR, histogram
-from .images import is_grey, widen_lone_pixel
+from .images import is_grey, resized
 from .light import estimate_gains, sample_pixels, to_opponent
 from .pyramid import build_pyramid
 from .regions import Edgels, find_edgels
@@ -49,7 +49,4 @@ class Frame:
 def _shrink(bgr: np.ndarray, min_size: float) -> np.ndarray:
     height, width = bgr.shape[:2]
     zoom = min(1, SMALLEST_OBJECT / min_size * (640 * 480 / (width * height)) ** 0.5)
-    width, height = max(round(width * zoom), SMALLEST_SIDE), max(round(height * zoom), SMALLEST_SIDE)
-    if zoom < 0.5:  # averaging all pixels of a large frame would take longer than the whole search
-        bgr = cv2.resize(bgr, (2 * width, 2 * height))
-    return cv2.resize(widen_lone_pixel(bgr), (width, height))
+    return resized(bgr, zoom, SMALLEST_SIDE)

@@ -36,6 +36,14 @@ def widen_lone_pixel(image: np.ndarray) -> np.ndarray:
     return image.repeat(2, axis=1) if image.shape[:2] == (1, 1) else image
 
 
+def resized(bgr: np.ndarray, zoom: float, least_side: int = 1) -> np.ndarray:
+    """In a time that depends only on the result's size."""
+    width, height = (max(round(side * zoom), least_side) for side in bgr.shape[1::-1])
+    if zoom < 0.5:  # averaging all pixels of a large frame would take longer than the whole search
+        bgr = cv2.resize(bgr, (2 * width, 2 * height))
+    return cv2.resize(widen_lone_pixel(bgr), (width, height))
+
+
 def without_colour(bgr: np.ndarray) -> np.ndarray:
     return as_bgr(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
 
