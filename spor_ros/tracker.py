@@ -45,12 +45,11 @@ class Tracker:
         due, effort = self._due(list(models), seconds), effort_for(len(models))
         matches = []
         for name, model in models.items():
-            known = [
-                track
-                for track in self._tracks.all
-                if track.match.model is model and track.seen == self._previous
-            ]
-            matches += self._find(name, model, frame, known, seconds, floors[name], effort * (name in due))
+            seen = [t for t in self._tracks.all if t.match.name == name and t.seen == self._previous]
+            # A pose cannot be followed with a model that has just been fitted anew.
+            known = [track for track in seen if track.match.model is model]
+            searching = name in due or len(known) < len(seen)
+            matches += self._find(name, model, frame, known, seconds, floors[name], effort * searching)
 
         in_sight = self._tracks.update(compete(matches, frame), floors, seconds, self._previous)
         found = [to_detection(track.match, frame, track.id) for track in in_sight]

@@ -2,8 +2,8 @@ import cv2
 import pytest
 from helpers import names, overlap
 
-from demo.scene import CARTON, DUCK, MUG, photograph
-from spor_ros import Tracker
+from demo.scene import CARTON, DUCK, MUG, photograph, portrait
+from spor_ros import Detector, Library, Tracker
 from spor_ros.recognition.tracks import MAX_INSTANCES
 
 
@@ -51,3 +51,11 @@ def test_instances_are_bounded_even_with_no_threshold(detector, play):
     detector.min_score, detector.objects = 0, ["bottle"]
     results = play(photograph(DUCK.at(100 + 11 * n, 260)).bgr for n in range(40))
     assert max(map(len, results)) <= MAX_INSTANCES
+
+
+def test_teaching_another_view_loses_neither_a_frame_nor_the_id(models):
+    tracker, frame = Tracker(Detector(models)), photograph(MUG).bgr
+    assert [each.track_id for each in tracker.update(frame, 0)] == [1]
+    Library(models).teach("mug", *portrait(MUG._replace(yaw=1)))
+    tracker.detector.library.refresh()
+    assert [each.track_id for each in tracker.update(frame, 0.01)] == [1]

@@ -25,6 +25,8 @@ SEARCH_SIDE, LEAST_AREA = 72, 100  # of each window round a point, and of a figu
 REACHES = 2.0 ** -np.arange(0.5, 5)  # of those windows, in the picture's longer sides
 SEED_BARRIER, SEED_RADIUS = 10.0, 10.0  # pixels start as the object within this change of colour and distance
 BARRIER_ODDS = 1.0  # for being nearer to the point than to the border, by change of colour
+HANDLE_ROOM = 0.3  # round the figure, in its longer sides, for parts that it lacks
+CALM = 0.13  # busyness beyond that room, above which those parts would be clutter
 SIZE_CREDIT = 0.04  # objectness for each doubling of area: a click on a label means the bottle
 
 
@@ -45,9 +47,7 @@ def cut_out(
     coarse = _Box(bgr, low, high, COARSE_SIDE)
     if not coarse.stands_out(figure := _figure_in_clutter(coarse)):
         raise InputError("no object stands out from its background: give a box closely round it, or a mask")
-    figure = fine.shrink(coarse.to_picture(figure)) > 127
-    depth = depth_in(figure)
-    return fine.to_picture(figure | _grab_cut(fine, figure, sure=depth > CORE * depth.max()))
+    return _completed(coarse.to_picture(figure), fine)
 
 
 def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -85,6 +85,12 @@ class _Box(Window):
         return (
             figure.sum() > MIN_SHARE * self.inside.sum() and self.canvas.edge_share(figure) > MIN_EDGE_SHARE
         )
+
+
+def _completed(mask: np.ndarray, box: _Box) -> np.ndarray:
+    """With the handles and other fine parts that a coarse cut leaves out."""
+    depth = depth_in(figure := box.shrink(mask) > 127)
+    return box.to_picture(figure | _grab_cut(box, figure, sure=depth > CORE * depth.max()))
 
 
 def _grab_cut(box: _Box, likely: np.ndarray, sure: np.ndarray | bool = False) -> np.ndarray:
@@ -130,7 +136,10 @@ def _cut_at(bgr: np.ndarray, point: np.ndarray) -> np.ndarray:
     if not proposals:
         raise InputError("no object stands out at that point: give a box round it, or a mask")
     _, window, figure = max(proposals, key=lambda proposal: proposal[0])
-    return window.to_picture(figure)
+    corner, sides = np.reshape(cv2.boundingRect(mask := window.to_picture(figure)), (2, 2))
+    room = HANDLE_ROOM * sides.max()
+    box = _Box(bgr, corner - room, corner + sides + room, FINE_SIDE)
+    return _completed(mask, box) if box.canvas.busyness(~box.inside) < CALM else mask
 
 
 def _figures_at(canvas: Canvas, point: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
