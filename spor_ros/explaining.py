@@ -127,11 +127,13 @@ class _Case:
         place, there = self._place, self._there
         if place is not None and (place[2:] - place[:2]).max() < SMALLEST_OBJECT:
             return "It is smaller than the smallest size that is searched: move closer, or lower min_size."
-        if there and (place is not None or to_score(there[0].log_odds) > NEAR_MISS):
+        if there and (place is not None or to_score(there[0].log_odds) > LOW):
             return self._lost_late(there[0], reported)
-        return self._lost_early(place) + " It may also be absent: a box round it gives a surer answer." * (
-            place is None
-        )
+        if place is not None:
+            return self._lost_early(place)
+        near_miss = there and to_score(there[0].log_odds) > NEAR_MISS
+        verdict = self._lost_late(there[0], reported) if near_miss else self._lost_early(None)
+        return f"{verdict} It may also be absent: a box round it gives a surer answer."
 
     def _lost_early(self, place: np.ndarray | None) -> str:
         left, top, right, bottom = (
