@@ -67,8 +67,9 @@ def test_teachers_at_once_lose_no_view_and_add_none_twice(tmp_path):
     assert [len(each.pictures) for each in Detector(tmp_path).library.objects.values()] == [2]
 
 
-def test_a_missing_or_damaged_cache_is_fitted_again_to_the_same_result(models):
+def test_a_missing_or_damaged_cache_is_fitted_again_to_the_same_result(models, tmp_path, monkeypatch):
     before = results(models)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))  # or another test's fit could stand in
     shutil.rmtree(models / "duck/.cache")
     next((models / "mug/.cache").iterdir()).write_bytes(b"PK damaged")
     assert len(before) == 2
