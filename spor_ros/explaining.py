@@ -215,5 +215,4 @@ def _curvilinear(
 
 
 def _overlap(found: Detection, corners: np.ndarray) -> float:
-    own = np.reshape(found.box, (2, 2)).cumsum(axis=0).reshape(1, 4)
-    return float(overlaps(own.astype(np.float32), corners[None].astype(np.float32))[0, 0])
+    return float(overlaps(found.corners[None].astype(np.float32), corners[None].astype(np.float32))[0, 0])

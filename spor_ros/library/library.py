@@ -63,11 +63,7 @@ class Library:
 
     def kind_of(self, name: str, wanted: str | None = None) -> str:
         """The kind that views of `name` are taught as: its own, or for a new object `wanted` or rigid."""
-        taught = self.get(name)
-        if taught and wanted not in (None, taught.kind):
-            raise InputError(f"{name!r} is taught as {taught.kind}, so it cannot have {wanted} views")
-        recogniser_for(kind := taught.kind if taught else wanted or RIGID)
-        return kind
+        return _kind_of(self.get(name), wanted)
 
     def teach(
         self,
@@ -93,9 +89,9 @@ class Library:
         """Add those of the views that the object lacks. A new object records `width`, in metres."""
         name, encoded = check_name(name), views.encode(new)
         with self._changing(create=True):
-            draft = TaughtObject(name, self.folder / ".draft", width, kind=self.kind_of(name, kind))
-            if not (taught := self.get(name)):
-                return self._create(draft, encoded)
+            kind = _kind_of(taught := self.get(name), kind)
+            if not taught:
+                return self._create(TaughtObject(name, self.folder / ".draft", width, kind=kind), encoded)
             views.extend(taught, encoded, self.background)
             return taught
 
@@ -156,3 +152,10 @@ class Library:
             return replace(draft, folder=draft.folder.rename(self._free_folder(draft.name)))
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
+
+
+def _kind_of(taught: TaughtObject | None, wanted: str | None) -> str:
+    if taught and wanted not in (None, taught.kind):
+        raise InputError(f"{taught.name!r} is taught as {taught.kind}, so it cannot have {wanted} views")
+    recogniser_for(kind := taught.kind if taught else wanted or RIGID)  # refuses an unknown kind
+    return kind

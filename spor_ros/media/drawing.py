@@ -9,7 +9,7 @@ import numpy as np
 
 from ..recognition.detection import Detection
 from ..recognition.images import as_bgr
-from ..recognition.sprites import filtering
+from ..recognition.sprites import zoomed
 
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 BLACK, GREEN = (0, 0, 0), (0, 255, 0)
@@ -59,11 +59,9 @@ def _stroke(
         cv2.polylines(canvas, [points], closed, ink, width * thickness, cv2.LINE_AA)
 
 
-def outlined(bgr: np.ndarray, mask: np.ndarray, zoom: float = 1) -> np.ndarray:
+def outlined(bgr: np.ndarray, mask: np.ndarray, zoom: float) -> np.ndarray:
     """A resized copy with the mask's outline, and the rest dimmed."""
-    size = [max(round(zoom * side), 1) for side in mask.shape[::-1]]
-    canvas, solid = (cv2.resize(each, size, interpolation=filtering(zoom)) for each in (bgr, mask))
-    solid = (solid > 127).view(np.uint8)
+    canvas, solid = zoomed(bgr, zoom), (zoomed(mask, zoom) > 127).view(np.uint8)
     canvas = cv2.copyTo(canvas, solid, cv2.convertScaleAbs(canvas, alpha=0.6))
     contours = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     return cv2.drawContours(canvas, contours, -1, GREEN, 1, cv2.LINE_AA)

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
 from ..errors import InputError, blaming
-from ..recognition.sprites import filtering
+from ..recognition.sprites import zoomed
 from .drawing import write
 
 GAP, CAPTION = 4, 20  # pixels
@@ -41,10 +40,8 @@ def make_sheet(tiles: Sequence[Tile], size: tuple[int, int], columns: int) -> np
     for number, (bgr, caption, alarming) in enumerate(tiles):
         row, column = divmod(number, columns)
         cell = sheet[row * cell_height :, column * cell_width :][: height + CAPTION, :width]
-        zoom = min(width / bgr.shape[1], height / bgr.shape[0])
-        fitted_width, fitted_height = (max(round(zoom * side), 1) for side in bgr.shape[1::-1])
-        fitted = cv2.resize(bgr, (fitted_width, fitted_height), interpolation=filtering(zoom))
-        cell[CAPTION:][:fitted_height, :fitted_width] = fitted
+        fitted = zoomed(bgr, min(width / bgr.shape[1], height / bgr.shape[0]))
+        cell[CAPTION:][: fitted.shape[0], : fitted.shape[1]] = fitted
         write(cell, caption, (0, CAPTION - 1), ALARM if alarming else PLAIN)
     return sheet
 

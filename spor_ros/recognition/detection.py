@@ -31,6 +31,11 @@ class Detection:
         return x + width / 2, y + height / 2
 
     @property
+    def corners(self) -> np.ndarray:
+        """The box as left, top, right and bottom."""
+        return np.reshape(self.box, (2, 2)).cumsum(axis=0).ravel()
+
+    @property
     def axis(self) -> float:
         """The direction in which the outline is longest: radians from x, counter-clockwise, within ±π/2."""
         moments = cv2.moments(self.outline)

@@ -52,6 +52,12 @@ def filtering(zoom: float) -> int:
     return cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR
 
 
+def zoomed(image: np.ndarray, zoom: float) -> np.ndarray:
+    """At least one pixel a side."""
+    size = [max(round(zoom * side), 1) for side in image.shape[1::-1]]
+    return cv2.resize(image, size, interpolation=filtering(zoom))
+
+
 def _gains_of(view: View) -> np.ndarray:
     pixels = sample_pixels(view.bgr)
     surroundings = pixels[:, sample_pixels(grow(view.mask, 2)[..., None])[0] == 0]

@@ -31,8 +31,7 @@ class Placed(NamedTuple):
 
     @classmethod
     def of(cls, detection: Detection) -> "Placed":
-        corners = np.reshape(detection.box, (2, 2)).cumsum(axis=0)
-        return cls(detection.name, 0, corners.ravel(), corners.mean(axis=0), detection)
+        return cls(detection.name, 0, detection.corners, np.array(detection.centre), detection)
 
 
 Found = TypeVar("Found", bound=Match | Placed)

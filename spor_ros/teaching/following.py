@@ -31,9 +31,9 @@ class Follower:
         canvas, last = window.canvas, window.shrink(self._mask) > 127
         if not last.any():
             return None
-        expected = _shifted(last, window.shrink(self._bgr), window.shrink(bgr))
+        before = self._window(self._bgr).canvas
+        expected, recent = _shifted(last, before.bgr, canvas.bgr), before.colours[last]
 
-        recent = self._window(self._bgr).canvas.colours[last]
         weights = [
             np.full(len(each), share / len(each))
             for each, share in ((self._first, FIRST_SHARE), (recent, 1 - FIRST_SHARE))
@@ -42,7 +42,9 @@ class Follower:
         colour_odds = canvas.colour_odds(
             np.concatenate(weights), depth < -SLACK, np.vstack([self._first, recent])
         )
-        evidence = np.where(depth > -MAX_GROWTH, colour_odds + np.minimum(depth / SLACK, TRUST), EXCLUDED)
+        near = depth > -MAX_GROWTH
+        near_odds = colour_odds * near
+        evidence = np.where(near, colour_odds + np.minimum(depth / SLACK, TRUST), EXCLUDED)
 
         def overlap(mask: np.ndarray) -> float:
             return (mask & expected).sum() / (mask | expected).sum()
@@ -50,9 +52,7 @@ class Follower:
         cuts = canvas.cuts(evidence, expected)
         found = max(
             cuts,
-            key=lambda cut: (
-                canvas.objectness(cut, colour_odds * (depth > -MAX_GROWTH)) + STEADINESS * overlap(cut)
-            ),
+            key=lambda cut: canvas.objectness(cut, near_odds) + STEADINESS * overlap(cut),
             default=None,
         )
         if (
