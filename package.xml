@@ -33,10 +33,11 @@
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>  <!-- it brings threadpoolctl, which has no key of its own -->
+  <exec_depend>python3-tabulate</exec_depend>
   <exec_depend>python3-tk</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- rosbags is left to docs/install.md: a pip key stops rosdep for the whole workspace from Python 3.11. -->
+  <!-- rosbags and mcap are left to docs/install.md: a pip key stops rosdep for the whole workspace from Python 3.11. -->
 
   <test_depend>cv_bridge</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -20,6 +20,7 @@ setup(
     ],
     install_requires=[
         "click>=8",
+        "mcap",
         "numba>=0.55",
         "numpy>=1.21",
         "opencv-python-headless>=4.5",
@@ -28,6 +29,7 @@ setup(
         "rosbags>=0.10",
         "scikit-learn",
         "scipy>=1.8",
+        "tabulate",
         "threadpoolctl",
         "tqdm",
     ],

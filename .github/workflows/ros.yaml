@@ -35,7 +35,7 @@ jobs:
           rosdep install --from-paths src --ignore-src --skip-keys python3-numba -y
           where='import cv2, numpy; print(cv2.__file__, numpy.__file__)'
           before=$(python3 -c "$where")
-          PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install --user numba rosbags \
+          PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install --user numba rosbags mcap \
               "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
           test "$(python3 -c "$where")" = "$before"
       - name: Build and test
