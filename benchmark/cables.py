@@ -10,11 +10,12 @@ import numpy as np
 import yaml
 
 from spor_ros.config import DEFAULT_MIN_SCORE
+from spor_ros.core.images import grow
+from spor_ros.core.view import View
+from spor_ros.curvilinear.fit import fit_lookalikes, fit_model
+from spor_ros.curvilinear.recogniser import classify, describe_all
 from spor_ros.curvilinear.regions import FAINT, find_regions
-from spor_ros.curvilinear.search import classify, describe_all
-from spor_ros.curvilinear.teaching import fit_lookalikes, fit_model
 from spor_ros.media.pictures import pictures_in
-from spor_ros.recognition.sprites import View, grow
 from spor_ros.resources import limit_threads
 
 from .report import heading, row

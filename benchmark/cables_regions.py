@@ -7,9 +7,9 @@ import click
 import cv2
 import numpy as np
 
+from spor_ros.core.images import grow
+from spor_ros.curvilinear.recogniser import warm_up
 from spor_ros.curvilinear.regions import find_regions
-from spor_ros.curvilinear.search import warm_up
-from spor_ros.recognition.sprites import grow
 from spor_ros.resources import use_threads
 
 from .report import heading, row

@@ -10,14 +10,14 @@ import yaml
 from sklearn.model_selection import KFold
 
 from spor_ros.config import DEFAULT_MIN_SCORE
+from spor_ros.core.view import View
 from spor_ros.curvilinear.curves import resample
 from spor_ros.curvilinear.cutout import cut_out
 from spor_ros.curvilinear.descriptor import PUBLISHED, TOLERANCES, describe
+from spor_ros.curvilinear.fit import fit_model
 from spor_ros.curvilinear.model import fit_mixture
+from spor_ros.curvilinear.recogniser import classify
 from spor_ros.curvilinear.regions import FAINT, find_regions
-from spor_ros.curvilinear.search import classify
-from spor_ros.curvilinear.teaching import fit_model
-from spor_ros.recognition.sprites import View
 from spor_ros.resources import limit_threads
 
 from .report import heading, row

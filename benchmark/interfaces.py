@@ -20,9 +20,9 @@ from demo import cables
 from demo.rig import Rig, installed, keep_off_the_network, repeating
 from demo.scene import photograph, portrait
 from spor_ros import Detector, Library, Tracker
-from spor_ros.recognition.views import make_view
-from spor_ros.recognition.warm_up import warm_up
+from spor_ros.cutting.views import make_view
 from spor_ros.resources import use_threads
+from spor_ros.rigid.warm_up import warm_up
 
 from . import inputs
 from .report import heading, row

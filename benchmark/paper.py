@@ -15,16 +15,16 @@ from pycocotools.mask import iou
 
 from spor_ros import Detector
 from spor_ros.config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE
+from spor_ros.core.detection import to_detection
 from spor_ros.media.pictures import pictures_in
-from spor_ros.paper import search as published
-from spor_ros.paper import teaching as published_teaching
+from spor_ros.paper import fit as published_teaching
+from spor_ros.paper import recogniser as published
 from spor_ros.recognisers import METHODS
-from spor_ros.recognition import teaching
-from spor_ros.recognition.acceptance import accept, to_log_odds
-from spor_ros.recognition.detection import to_detection
-from spor_ros.recognition.frame import Frame
-from spor_ros.recognition.search import effort_for, search
 from spor_ros.resources import use_threads
+from spor_ros.rigid.fit import fitting as teaching
+from spor_ros.rigid.frame import Frame
+from spor_ros.rigid.search.acceptance import accept, to_log_odds
+from spor_ros.rigid.search.stages import effort_for, search
 
 from .paper_scenes import CHANGES, OTHER_SIDE, at_taught_size, bare_table, make_scene, room, with_noise
 from .peers import PEERS

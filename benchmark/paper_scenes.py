@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from spor_ros.recognition.clutter import rotation
-from spor_ros.recognition.sprites import View, filtering
+from spor_ros.core.images import filtering
+from spor_ros.core.view import View
+from spor_ros.rigid.fit.clutter import rotation
 
 FRAME = 320, 240
 SIZE = 60  # root of the object's area when it is taught

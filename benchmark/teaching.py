@@ -10,9 +10,9 @@ import numpy as np
 from demo.scene import portrait
 from spor_ros import Detector, InputError, Library
 from spor_ros.config import DEFAULT_MIN_SCORE
+from spor_ros.cutting.cutout import cut_out
 from spor_ros.media.clips import open_clips
 from spor_ros.media.pictures import pictures_in
-from spor_ros.recognition.cutout import cut_out
 from spor_ros.resources import use_threads
 from spor_ros.teaching.lesson import Lesson
 

@@ -6,10 +6,10 @@ No frame and no label of a set is read.
 import click
 import numpy as np
 
-from spor_ros.recognition.acceptance import fit_weights
-from spor_ros.recognition.evidence import CUES
-from spor_ros.recognition.teaching import rehearse
 from spor_ros.resources import limit_threads
+from spor_ros.rigid.fit.fitting import rehearse
+from spor_ros.rigid.search.acceptance import fit_weights
+from spor_ros.rigid.search.evidence import CUES
 
 from .sets import LabelledSet
 

@@ -6,22 +6,23 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from .core.camera import Depth, Pinhole
+    from .core.detection import Detection
     from .detector import Detector
     from .library import Library
-    from .locating import Depth, Location, Pinhole
-    from .recognition.detection import Detection
+    from .space.locating import Location
     from .tracker import Tracker
 
 __all__ = ["Depth", "Detection", "Detector", "InputError", "Library", "Location", "Pinhole", "Tracker"]
 
 # Imported on first use: launch files and `spor --help` should not wait for numba.
 _MODULES = {
-    "Depth": "locating",
-    "Detection": "recognition.detection",
+    "Depth": "core.camera",
+    "Detection": "core.detection",
     "Detector": "detector",
     "Library": "library",
-    "Location": "locating",
-    "Pinhole": "locating",
+    "Location": "space.locating",
+    "Pinhole": "core.camera",
     "Tracker": "tracker",
 }
 

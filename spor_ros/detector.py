@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 
 from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, check_score
+from .core.camera import Depth, Pinhole
+from .core.detection import Detection, best_first, to_detection
+from .core.images import as_bgr
 from .errors import InputError
 from .library import Library
 from .library.loaded import LoadedLibrary
-from .locating import Depth, Location, Pinhole, locate_by_depth, locate_by_span, span_of
 from .recognisers import CURVILINEAR, DEFAULT, PAPER, part_of
-from .recognition.acceptance import accept, to_log_odds
-from .recognition.competition import compete
-from .recognition.detection import Detection, best_first, to_detection
-from .recognition.frame import Frame
-from .recognition.images import as_bgr
-from .recognition.lookalikes import discount_lookalikes
-from .recognition.model import Model
-from .recognition.search import effort_for, search
+from .rigid.competition import compete
+from .rigid.frame import Frame
+from .rigid.model import Model
+from .rigid.search.acceptance import accept, to_log_odds
+from .rigid.search.lookalikes import discount_lookalikes
+from .rigid.search.stages import effort_for, search
+from .space.locating import Location, locate_by_depth, locate_by_span, span_of
 
 REFRESH_PERIOD = 0.25  # seconds between looks at the library's folder
 
@@ -79,7 +80,7 @@ class Detector:
         for recogniser in CURVILINEAR, PAPER:
             if models := self._wanted(grey, recogniser):
                 thresholds = {name: self.threshold(name) for name in models}
-                found += part_of(recogniser, "search").find(models, as_bgr(bgr), thresholds)
+                found += part_of(recogniser, "recogniser").find(models, as_bgr(bgr), thresholds)
         return found
 
     def locate(self, detection: Detection, camera: Pinhole, depth: Depth | None = None) -> Location | None:

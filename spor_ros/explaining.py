@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .core.boxes import boxes_of, overlaps
+from .core.detection import Detection, to_detection
+from .core.images import as_bgr
+from .cutting.cutout import corners_of
 from .detector import Detector
 from .errors import InputError
 from .media import stage_pictures
@@ -12,17 +16,13 @@ from .media.drawing import draw
 from .media.pictures import read_view
 from .media.sheets import Tile
 from .recognisers import CURVILINEAR
-from .recognition.acceptance import Match, accept, to_score
-from .recognition.boxes import boxes_of, overlaps
-from .recognition.cutout import corners_of
-from .recognition.detection import Detection, to_detection
-from .recognition.evidence import CUES
-from .recognition.frame import SMALLEST_OBJECT, Frame
-from .recognition.images import as_bgr
-from .recognition.lookalikes import discount_lookalikes
-from .recognition.model import Model
-from .recognition.points import ZOOM, X, Y, level_0
-from .recognition.search import MAX_EFFORT, Stages, effort_for, run_stages, search
+from .rigid.frame import SMALLEST_OBJECT, Frame
+from .rigid.model import Model
+from .rigid.points import ZOOM, X, Y, level_0
+from .rigid.search.acceptance import Match, accept, to_score
+from .rigid.search.evidence import CUES
+from .rigid.search.lookalikes import discount_lookalikes
+from .rigid.search.stages import MAX_EFFORT, Stages, effort_for, run_stages, search
 
 SAME_THING = 0.4  # overlap with the user's loose box
 LIKELY = 0.5  # likelihood of a pixel that has the object's colour
@@ -193,7 +193,7 @@ class _Case:
 def _curvilinear(
     detector: Detector, name: str, bgr: np.ndarray, grey: bool, place: np.ndarray | None
 ) -> tuple:
-    from .curvilinear.search import find
+    from .curvilinear.recogniser import find
 
     candidates = find({name: detector.library.models(grey, CURVILINEAR)[name]}, bgr, {name: 0})
     there = [each for each in candidates if place is None or _overlap(each, place) > SAME_THING]

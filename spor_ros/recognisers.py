@@ -13,7 +13,8 @@ from .errors import InputError
 
 KINDS = RIGID, CURVILINEAR = "rigid", "curvilinear"
 METHODS = DEFAULT, PAPER = "default", "paper"  # for rigid objects
-_PACKAGES = {DEFAULT: "recognition", PAPER: "paper", CURVILINEAR: "curvilinear"}
+_PACKAGES = {DEFAULT: "rigid", PAPER: "paper", CURVILINEAR: "curvilinear"}
+_MODULES = {"rigid.cutout": "cutting.cutout", "rigid.fit": "rigid.fit.fitting"}
 
 
 def recogniser_for(kind: str, method: str = DEFAULT) -> str:
@@ -31,4 +32,5 @@ def cutter(kind: str, box: Sequence[float] | None, point: Sequence[float] | None
 
 
 def part_of(recogniser: str, module: str) -> ModuleType:
-    return import_module(f".{_PACKAGES[recogniser]}.{module}", __package__)
+    path = f"{_PACKAGES[recogniser]}.{module}"
+    return import_module(f".{_MODULES.get(path, path)}", __package__)

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from .core.detection import Detection, best_first, to_detection
 from .detector import Detector
-from .recognition.acceptance import Match, accept, to_log_odds
-from .recognition.competition import compete
-from .recognition.detection import Detection, best_first, to_detection
-from .recognition.frame import Frame
-from .recognition.lookalikes import discount_lookalikes
-from .recognition.model import Model
-from .recognition.search import effort_for, follow, join, search
-from .recognition.tracks import MAX_INSTANCES, Placed, Track, Tracks
+from .rigid.competition import compete
+from .rigid.frame import Frame
+from .rigid.model import Model
+from .rigid.search.acceptance import Match, accept, to_log_odds
+from .rigid.search.lookalikes import discount_lookalikes
+from .rigid.search.stages import effort_for, follow, join, search
+from .tracking.tracks import MAX_INSTANCES, Placed, Track, Tracks
 
 SEARCH_PERIOD = 0.15  # seconds in which every object is searched for once
 BENEFIT_OF_DOUBT = 3.0  # log odds below the threshold at which a known instance may still be followed

@@ -11,15 +11,15 @@ from helpers import names, overlap, save
 
 from demo.cables import ARCH, BLACK, BLUE, GREEN, LOOP, RED, YELLOW, Cable, photograph, portrait
 from spor_ros.cli import spor
+from spor_ros.core.images import without_colour
+from spor_ros.core.view import View
 from spor_ros.curvilinear.cutout import cut_out
+from spor_ros.curvilinear.fit import fit_model
 from spor_ros.curvilinear.model import Model
+from spor_ros.curvilinear.recogniser import find, warm_up
 from spor_ros.curvilinear.regions import FAINT, find_regions
-from spor_ros.curvilinear.search import find, warm_up
-from spor_ros.curvilinear.teaching import fit_model
 from spor_ros.curvilinear.tracing import MAX_FOLLOWED
 from spor_ros.errors import InputError
-from spor_ros.recognition.images import without_colour
-from spor_ros.recognition.sprites import View
 
 CABLES = Cable(RED, LOOP), Cable(BLUE, ARCH), Cable(GREEN)
 TANGLE = photograph(*CABLES)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from demo.cables import BLUE, RED, WAVE, Cable, portrait
+from spor_ros.core.view import View
 from spor_ros.curvilinear.colour import TO_CONE, to_hsi
 from spor_ros.curvilinear.curvature import curvatures
 from spor_ros.curvilinear.curves import length_of, resample
@@ -18,13 +19,12 @@ from spor_ros.curvilinear.growth import crossings, grow
 from spor_ros.curvilinear.linking import link
 from spor_ros.curvilinear.model import fit_mixture
 from spor_ros.curvilinear.properties import is_curvilinear, shape_of, terms_of
+from spor_ros.curvilinear.recogniser import classify
 from spor_ros.curvilinear.ribbon import Ribbon, measure
-from spor_ros.curvilinear.search import classify
 from spor_ros.curvilinear.section import fit_ribbon
 from spor_ros.curvilinear.segmentation import segment
 from spor_ros.curvilinear.skeleton import d8_distance, skeleton_of
 from spor_ros.curvilinear.synthesis import make_strand, synthesise
-from spor_ros.recognition.sprites import View
 
 passes_tests = numba.njit(lambda sums, length: is_curvilinear(sums, length))  # only kernels can call it
 UNITS = np.array([*TOLERANCES.values()])

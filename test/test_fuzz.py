@@ -23,11 +23,11 @@ from test_image_messages import PICTURE, camera_info
 from demo import cables
 from demo.scene import photograph, portrait
 from spor_ros import Detector, InputError, Library, Tracker
+from spor_ros.core.images import widen_lone_pixel
 from spor_ros.library import TaughtObject
 from spor_ros.media.image_messages import decode_camera, decode_colour, decode_depth
 from spor_ros.media.pictures import FORMATS
 from spor_ros.recognisers import KINDS, cutter
-from spor_ros.recognition.images import widen_lone_pixel
 
 COUNTS = 0, 1, 2, 3, 5, 16, 95, 97, 255, 16_384, 16_385, 2**31 - 1, 2**31, 2**32 - 1
 NUMBERS = 0, -1, 1e-300, 1e-9, 0.5, 600, 1e9, 1e300, np.inf, -np.inf, np.nan
@@ -251,7 +251,7 @@ def test_any_box_or_click_cuts_out_or_gives_an_input_error(rng, trial, kind):
 
 def test_bounds_checks_are_not_defeated_by_the_kernel_cache(tmp_path):
     (tmp_path / "reach.py").write_text(
-        "import numpy\nfrom spor_ros.recognition.jit import kernel\n"
+        "import numpy\nfrom spor_ros.core.jit import kernel\n"
         "@kernel\ndef third(values):\n    return values[2]\n"
         "third(numpy.zeros(9)[:2])\n"
     )

@@ -16,8 +16,8 @@ import spor_ros
 LAYERS = [
     {"cli", "ros"},
     {"__init__", "detector", "tracker", "evaluation", "explaining", "teaching"},
-    {"library", "media", "locating"},
-    {"recognition", "curvilinear", "paper"},
+    {"library", "media", "tracking"},
+    {"rigid", "curvilinear", "paper", "cutting", "space", "core"},
     {"cache", "config", "errors", "recognisers", "resources"},
 ]
 ROS = "rclpy", "ament_index_python", "launch", "launch_ros", "cv_bridge", "rosbag2_py", "tf2_ros"
@@ -60,7 +60,7 @@ def test_no_part_imports_a_layer_above_it(part):
 
 def test_no_parts_import_each_other():
     order = list(TopologicalSorter(PARTS).static_order())  # raises at a cycle
-    assert order.index("recognition") < order.index("media") < order.index("library") < order.index("ros")
+    assert order.index("rigid") < order.index("media") < order.index("library") < order.index("ros")
 
 
 def test_only_the_ros_part_imports_ros():

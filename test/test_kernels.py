@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from demo.scene import DUCK, photograph, portrait
-from spor_ros.recognition.boxes import overlaps
-from spor_ros.recognition.frame import Frame
-from spor_ros.recognition.light import estimate_gains, sample_pixels
-from spor_ros.recognition.points import NX, X
-from spor_ros.recognition.ranking import strongest
-from spor_ros.recognition.search import follow
-from spor_ros.recognition.sprites import View, make_sprite
+from spor_ros.core.boxes import overlaps
+from spor_ros.core.view import View
+from spor_ros.rigid.frame import Frame
+from spor_ros.rigid.light import estimate_gains, sample_pixels
+from spor_ros.rigid.points import NX, X
+from spor_ros.rigid.search.ranking import strongest
+from spor_ros.rigid.search.stages import follow
+from spor_ros.rigid.sprites import make_sprite
 
 
 def test_strongest_ranks_what_is_above_the_floor():

@@ -15,8 +15,8 @@ from test_command import json_lines, spor
 from demo import solids
 from demo.scene import BOTTLE, CARTON, DUCK, MALLET, MUG, photograph, portrait
 from spor_ros import Detector, InputError, Library
-from spor_ros.recognition.cutout import cut_out
-from spor_ros.recognition.sprites import View
+from spor_ros.core.view import View
+from spor_ros.cutting.cutout import cut_out
 from spor_ros.teaching.flaws import flaws_of
 
 SHOT = photograph(DUCK.at(330, 260))

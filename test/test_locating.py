@@ -3,8 +3,8 @@ import pytest
 
 from demo.scene import CARTON, FOCAL_LENGTH, MUG, photograph, portrait
 from spor_ros import Depth, Detection, Detector, Library, Pinhole
-from spor_ros.locating import locate_by_depth, measure_width
-from spor_ros.recognition.views import make_view
+from spor_ros.cutting.views import make_view
+from spor_ros.space.locating import locate_by_depth, measure_width
 
 CAMERA = Pinhole(np.array([[FOCAL_LENGTH, 0, 319.5], [0, FOCAL_LENGTH, 239.5], [0, 0, 1]]))
 ANGLES = np.linspace(0, 2 * np.pi, 64, endpoint=False)

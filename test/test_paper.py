@@ -9,11 +9,11 @@ from helpers import overlap
 
 from demo.scene import DUCK, MALLET, photograph, portrait
 from spor_ros import Detector, InputError
+from spor_ros.core.images import without_colour
+from spor_ros.core.view import View
+from spor_ros.paper.fit import fit_model
 from spor_ros.paper.model import Model
-from spor_ros.paper.search import find
-from spor_ros.paper.teaching import fit_model
-from spor_ros.recognition.images import without_colour
-from spor_ros.recognition.sprites import View
+from spor_ros.paper.recogniser import find
 
 SHOT = photograph(DUCK.at(300, 280, size=190, roll=0.6))
 

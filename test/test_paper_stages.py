@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 from demo.scene import MALLET, portrait
+from spor_ros.core.view import View
 from spor_ros.paper.acceptance import ACCIDENT, presence
 from spor_ros.paper.bayes import fit_classifier, likeliest_classes
 from spor_ros.paper.correlation import mutual_best
@@ -18,10 +19,10 @@ from spor_ros.paper.pose import fit_pose, has_scale
 from spor_ros.paper.rays import cast_rays
 from spor_ros.paper.regions import describe, find_regions
 from spor_ros.paper.segmentation import base_colour, cluster_colours, search_areas
-from spor_ros.recognition.clutter import rotation
-from spor_ros.recognition.pose import fit_affine
-from spor_ros.recognition.sprites import View, make_sprite, object_pixels
-from spor_ros.recognition.synthesis import Synthesiser, size_of
+from spor_ros.rigid.fit.clutter import rotation
+from spor_ros.rigid.fit.synthesis import Synthesiser, size_of
+from spor_ros.rigid.search.pose import fit_affine
+from spor_ros.rigid.sprites import make_sprite, object_pixels
 
 RED, YELLOW, BLUE, GREY = (40, 40, 200), (40, 210, 220), (190, 80, 40), (128, 128, 128)
 POSE = np.column_stack([rotation(0.7) @ [[55, 6], [0, 46]], (160, 100)])

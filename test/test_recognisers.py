@@ -68,7 +68,7 @@ def test_the_other_recognisers_are_not_even_imported_until_they_are_used(taught)
         "print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", program, taught], text=True).split()
-    assert "spor_ros.recognition" in modules
+    assert "spor_ros.rigid" in modules
     assert not {"spor_ros.curvilinear", "spor_ros.paper"} & {*modules}
 
 

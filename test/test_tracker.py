@@ -4,7 +4,7 @@ from helpers import names, overlap
 
 from demo.scene import CARTON, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library, Tracker
-from spor_ros.recognition.tracks import MAX_INSTANCES
+from spor_ros.tracking.tracks import MAX_INSTANCES
 
 
 @pytest.fixture

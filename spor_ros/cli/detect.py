@@ -54,8 +54,8 @@ def detect(
     from ..media.bags import detections_bag
     from ..media.clips import open_clips
     from ..media.drawing import draw
-    from ..recognition.warm_up import warm_up
     from ..resources import use_threads
+    from ..rigid.warm_up import warm_up
     from .frames import reading
     from .reports import Table, json_line
 

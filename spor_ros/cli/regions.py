@@ -30,8 +30,8 @@ def regions(
     Nothing needs to be taught. A frame that cannot be read is reported and the rest go on; the exit status
     is then 1.
     """
+    from ..curvilinear.recogniser import warm_up
     from ..curvilinear.regions import FAINT, MIN_PROMINENCE, find_regions
-    from ..curvilinear.search import warm_up
     from ..media.album import Album
     from ..media.clips import open_clips
     from ..media.drawing import draw_axes

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..core.detection import Detection
 from ..media.clips import Clip, Shot
-from ..recognition.detection import Detection
 
 if TYPE_CHECKING:
     from ..curvilinear.regions import Region

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..recognition.jit import ONE, ZERO, f32, inline
+from ..core.jit import ONE, ZERO, f32, inline
 
 #: From B, G and R to intensity, chroma * cos(hue) and chroma * sin(hue), in grey levels.
 TO_CONE = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, -0.5, 1], [-(0.75**0.5), 0.75**0.5, 0]], np.float32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..recognition.jit import f32, inline, kernel
+from ..core.jit import f32, inline, kernel
 from .curves import angle_between, span
 
 SLACK = 0.5  # pixels by which an arm's chord may be shorter than its curve

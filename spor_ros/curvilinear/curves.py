@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..recognition.jit import ZERO, f32, inline, kernel
+from ..core.jit import ZERO, f32, inline, kernel
 
 TINY = f32(1e-6)
 ARM = 2  # points on either side from which a direction is taken

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ..cutting.cutout import corners_of, point_in
 from ..errors import InputError
-from ..recognition.cutout import corners_of, point_in
 from .regions import FAINT, MAX_PIXELS, Region, find_regions
 
 CLICK_REACH = 0.015  # of the picture's longer side, beyond a region's border

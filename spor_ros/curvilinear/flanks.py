@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..recognition.jit import HALF, f32, kernel
+from ..core.jit import HALF, f32, kernel
 from .curves import tangent
 from .ribbon import Ribbon
 

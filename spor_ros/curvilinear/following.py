@@ -5,7 +5,7 @@ Each step goes where the last ones point, cuts across, and steers towards the ri
 
 import numpy as np
 
-from ..recognition.jit import HALF, ONE, ZERO, f32, inline, kernel
+from ..core.jit import HALF, ONE, ZERO, f32, inline, kernel
 from .colour import colour_at, distance
 from .curves import ARM, tangent
 from .section import CORE, OUTSIDE, add_cut, contrast_at, mean_section, peak_offset, pitch_for, stride_for

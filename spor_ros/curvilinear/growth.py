@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..recognition.jit import HALF, f32, inline, kernel
+from ..core.jit import HALF, f32, inline, kernel
 from .curves import length_of, smooth, tangent
 from .properties import COUNT, MIN_RATIO, WIDTH, is_curvilinear, terms_of
 from .skeleton import MAX_DEPTH, SHORTEST_BRANCH

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..recognition.jit import f32, inline, kernel
+from ..core.jit import f32, inline, kernel
 from .curves import angle_between, offset, tangent
 
 MAX_ASYMMETRY = 0.6  # U of (1), in square pixels: about what rounding to pixels alone makes, twice over

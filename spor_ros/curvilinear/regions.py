@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..recognition.images import as_bgr, resized
+from ..core.images import as_bgr, resized
 from .colour import to_bgr
 from .curves import offset
 from .flanks import without_flanks

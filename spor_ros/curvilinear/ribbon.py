@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..recognition.jit import HALF, ONE, f32, kernel
+from ..core.jit import HALF, ONE, f32, kernel
 from .colour import Colour, colour_at, distance
 from .curves import length_of, offset, resample, smooth, tangent
 from .properties import shape_of, terms_of

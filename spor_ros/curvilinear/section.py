@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..recognition.jit import HALF, ONE, TWO, ZERO, f32, inline, kernel, u32
+from ..core.jit import HALF, ONE, TWO, ZERO, f32, inline, kernel, u32
 from .colour import Colour, blend, colour_at, distance, distance_from_blends, to_cone
 from .curves import tangent
 

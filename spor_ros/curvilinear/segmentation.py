@@ -6,7 +6,7 @@ and that node's row of `nodes` holds its mean colour and its area.
 
 import numpy as np
 
-from ..recognition.jit import ZERO, f32, inline, kernel, u32
+from ..core.jit import ZERO, f32, inline, kernel, u32
 from .colour import colour_at, squared_distance, to_cone
 
 SIMILAR = f32(26.0**2)  # squared grey levels; any more, and a black cable melts into a dark desk

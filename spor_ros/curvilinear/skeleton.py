@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..recognition.jit import f32, inline, kernel, u32
+from ..core.jit import f32, inline, kernel, u32
 
 MAX_DEPTH = 12  # pixels from a border; anything deeper is a surface, not a ribbon
 SHORTEST_BRANCH = 6  # pixels; a shorter one is a bump of the border

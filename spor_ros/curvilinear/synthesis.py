@@ -5,8 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..core.images import filtering, grow
+from ..core.view import View
 from ..errors import InputError
-from ..recognition.sprites import View, filtering, grow
 from .curves import resample
 from .regions import find_regions
 from .ribbon import measure

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..recognition.jit import f32, kernel
+from ..core.jit import f32, kernel
 from .curves import offset, resample
 from .following import claim, follow, is_claimed
 from .growth import Pieces

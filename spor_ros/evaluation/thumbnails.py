@@ -6,9 +6,8 @@ from itertools import groupby
 import cv2
 import numpy as np
 
+from ..core.images import as_bgr, filtering
 from ..media.pictures import read_picture
-from ..recognition.images import as_bgr
-from ..recognition.sprites import filtering
 from .labels import Box
 from .matching import Guess, Target
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from ..core.images import as_bgr
 from ..errors import InputError, blaming
 from ..media.pictures import pictures_in, read_picture
-from ..recognition.images import as_bgr
 from .files import locked, next_numbers, signature, write_all
 
 FOLDER = "_background"  # no object's name gives this folder

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from ..config import canonical, check_score, library_folder
+from ..core.view import View
+from ..cutting.views import make_view
 from ..errors import InputError, blaming
 from ..recognisers import RIGID, cutter, recogniser_for
-from ..recognition.sprites import View
-from ..recognition.views import make_view
 from . import removals, views
 from .background import Background
 from .files import locked, write_atomically

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError, blaming
 from ..recognisers import DEFAULT, RIGID, part_of, recogniser_for
-from ..recognition.warm_up import warm_up
+from ..rigid.warm_up import warm_up
 from .files import signature
 from .library import Library
 from .model_cache import load_model
@@ -85,5 +85,5 @@ class LoadedLibrary:
         if recogniser == DEFAULT:
             warm_up(models[False])
         else:
-            part_of(recogniser, "search").warm_up()
+            part_of(recogniser, "recogniser").warm_up()
         return _Entry(latest, taught, recogniser, models)

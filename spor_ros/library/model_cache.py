@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..cache import CODE_VERSION, user_cache
+from ..core.view import View
 from ..errors import InputError
 from ..media.pictures import read_view
 from ..recognisers import PAPER, part_of
-from ..recognition.sprites import View
 from .background import Background
 from .files import write_atomically
 from .taught_object import TaughtObject
@@ -64,7 +64,7 @@ class ModelCache:
         model = self._cached(
             self._recogniser,
             b"",
-            lambda: part_of(self._recogniser, "teaching").fit_model(views(), self._grey).to_arrays(),
+            lambda: part_of(self._recogniser, "fit").fit_model(views(), self._grey).to_arrays(),
             part_of(self._recogniser, "model").Model.from_arrays,
         )
         if self._recogniser == PAPER or not (state := background.signature()):
@@ -73,9 +73,7 @@ class ModelCache:
             "lookalikes",
             repr(sorted(state)).encode(),
             lambda: {
-                "rows": part_of(self._recogniser, "teaching").fit_lookalikes(
-                    model, background.read(), self._grey
-                )
+                "rows": part_of(self._recogniser, "fit").fit_lookalikes(model, background.read(), self._grey)
             },
             lambda arrays: model._replace(lookalikes=arrays["rows"]),
         )

@@ -12,8 +12,8 @@ from pathlib import Path
 import cv2
 
 from ..errors import InputError
-from ..locating import span_of
 from ..media.pictures import mask_beside, pictures_in, read_view
+from ..space.locating import span_of
 from .files import next_numbers, write_atomically
 from .taught_object import TaughtObject
 

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..core.images import is_grey
+from ..core.view import View
 from ..errors import InputError
 from ..media.pictures import encode_png, mask_beside, read_view
 from ..recognisers import recogniser_for
-from ..recognition.images import is_grey
-from ..recognition.sprites import View
 from .background import Background
 from .files import next_numbers, write_all
 from .model_cache import ModelCache

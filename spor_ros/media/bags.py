@@ -7,8 +7,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from ..core.detection import Detection
 from ..errors import InputError, blaming
-from ..recognition.detection import Detection
 from .detection_messages import detection_2d, hypothesis
 
 SUFFIXES = {".bag", ".db3", ".mcap"}

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from ..core.images import check_size
 from ..errors import InputError, blaming
-from ..recognition.images import check_size
 from .bags import CameraBag, Stamp, is_bag
 from .image_messages import decode_colour
 from .pictures import find_pictures, read_picture

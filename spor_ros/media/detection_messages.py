@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..recognition.detection import Detection
+from ..core.detection import Detection
 
 UNKNOWN = 1e6  # a variance
 ANGLE_VARIANCE = math.radians(5) ** 2

@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 import cv2
 import numpy as np
 
-from ..recognition.detection import Detection
-from ..recognition.images import as_bgr
-from ..recognition.sprites import zoomed
+from ..core.detection import Detection
+from ..core.images import as_bgr, zoomed
 
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 BLACK, GREEN = (0, 0, 0), (0, 255, 0)

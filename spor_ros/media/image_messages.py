@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from ..core.camera import Depth, Pinhole
+from ..core.images import as_bgr, check_size, widen_lone_pixel
 from ..errors import InputError
-from ..locating import Depth, Pinhole
-from ..recognition.images import as_bgr, check_size, widen_lone_pixel
 from .pictures import decode_picture
 
 

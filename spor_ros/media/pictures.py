@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from ..core.images import check_size
+from ..core.view import View
+from ..cutting.views import Cutter, make_view
 from ..errors import InputError, blaming
-from ..recognition.images import check_size
-from ..recognition.sprites import View
-from ..recognition.views import Cutter, make_view
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 FORMATS = "JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP"

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from ..core.images import filtering
 from ..errors import InputError
-from ..recognition.sprites import filtering
 from .pictures import encode_png
 
 SCREEN_SHARE = 0.8

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, PngImagePlugin
 
+from ..core.images import zoomed
 from ..errors import InputError, blaming
-from ..recognition.sprites import zoomed
 from .drawing import write
 
 GAP, CAPTION = 4, 20  # pixels

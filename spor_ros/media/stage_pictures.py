@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from ..recognition.images import resized, without_colour
-from ..recognition.points import NX, NY, ZOOM, X, Y
+from ..core.images import resized, without_colour
+from ..rigid.points import NX, NY, ZOOM, X, Y
 from .drawing import GREEN
 
 SIDE = 640  # the longer one of each drawing

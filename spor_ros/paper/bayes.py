@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..recognition.bayes import class_means, classify
-from ..recognition.jit import f32
+from ..core.jit import f32
+from ..rigid.search.bayes import class_means, classify
 
 COMPONENTS = 40
 PCA_SAMPLES = 20_000  # more would only take longer

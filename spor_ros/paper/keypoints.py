@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..recognition.jit import f32
+from ..core.jit import f32
 
 ZOOMS = 1.4, 2.8  # picture pixels in a pixel of each scale; coarser ones leave a small object too few regions
 SMOOTHING = 1.0  # deviation, in the pixels of a scale

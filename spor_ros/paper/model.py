@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..recognition.templates import Templates
+from ..rigid.templates import Templates
 from .bayes import Classifier
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..recognition.jit import ONE, f32, inline, kernel
-from ..recognition.pose import fit_affine
+from ..core.jit import ONE, f32, inline, kernel
+from ..rigid.search.pose import fit_affine
 
 MIN_MATCHES = 3
 # How far a match may be from the pose and agree with it.

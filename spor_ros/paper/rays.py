@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..recognition.jit import f32
+from ..core.jit import f32
 
 _ANGLES = np.arange(8) * np.pi / 4
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(f32)

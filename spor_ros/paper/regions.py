@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..recognition.jit import f32
+from ..core.jit import f32
 from .keypoints import ZOOMS, find_keypoints
 from .rays import MAX_LENGTH, cast_rays, sample
 

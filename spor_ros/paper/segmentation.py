@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..recognition.jit import f32
+from ..core.jit import f32
 
 FRAME_COLOURS, OBJECT_COLOURS = 8, 3  # k, at most; the paper gives none
 DISTINCT_COLOURS = 20  # in a*b*; k-means would otherwise cut one shaded colour into bands

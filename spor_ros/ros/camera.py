@@ -10,8 +10,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
+from ..core.camera import Depth, Pinhole
 from ..errors import InputError, blaming
-from ..locating import Depth, Pinhole
 from ..media.image_messages import decode_camera, decode_depth
 from .clocks import seconds_of
 from .feed import Feed, Source

@@ -10,7 +10,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from ..config import READY
 from ..detector import Detector
-from ..recognition.warm_up import warm_up
+from ..rigid.warm_up import warm_up
 from ..tracker import Tracker
 from .camera import FOLLOW_PERIOD, SILENCE
 from .clocks import ration_sim_clock, steady_timer

@@ -7,9 +7,10 @@ from builtin_interfaces.msg import Duration
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ..locating import Pinhole, central_ray
+from ..core.camera import Pinhole
+from ..core.detection import Detection
 from ..media.drawing import caption, colour_of
-from ..recognition.detection import Detection
+from ..space.locating import central_ray
 from .messages import point, pose, vector
 from .sighting import Sighting
 

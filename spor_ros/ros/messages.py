@@ -18,10 +18,10 @@ from vision_msgs.msg import (
     ObjectHypothesisWithPose,
 )
 
+from ..core.detection import Detection
 from ..library.taught_object import slug
-from ..locating import Location
 from ..media import detection_messages
-from ..recognition.detection import Detection
+from ..space.locating import Location
 from .sighting import Sighting
 
 JPEG_QUALITY = 80

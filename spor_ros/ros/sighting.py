@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from std_msgs.msg import Header
 
-from ..locating import Location, Pinhole
-from ..recognition.detection import Detection
+from ..core.camera import Pinhole
+from ..core.detection import Detection
+from ..space.locating import Location
 
 
 class Sighting(NamedTuple):

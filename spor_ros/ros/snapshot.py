@@ -11,8 +11,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from ..core.camera import Depth, Pinhole
 from ..errors import InputError, blaming
-from ..locating import Depth, Pinhole
 from ..media.image_messages import decode_colour
 from .camera import FOLLOW_PERIOD, SILENCE, Camera, Picture, Topics
 from .feed import QUEUE

@@ -17,10 +17,10 @@ from vision_msgs.msg import Detection2D
 
 from ..errors import InputError
 from ..library import Library
-from ..locating import measure_width
 from ..media.clips import open_clips
 from ..media.drawing import preview
-from ..recognition.warm_up import warm_up
+from ..rigid.warm_up import warm_up
+from ..space.locating import measure_width
 from ..teaching.lesson import Lesson
 from ..teaching.review import Review
 from . import messages

@@ -8,8 +8,8 @@ import numpy as np
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from ..core.camera import Depth, Pinhole
 from ..errors import InputError
-from ..locating import Depth, Pinhole
 from ..media.image_messages import decode_colour
 from ..tracker import Tracker
 from .camera import Camera, Picture, Topics

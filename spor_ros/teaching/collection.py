@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..recognition.sprites import View
+from ..core.view import View
 
 MAX_KEPT = 24  # from one stream
 TURNS, RINGS = 72, 16

@@ -3,8 +3,10 @@
 import cv2
 import numpy as np
 
+from ..core.images import filtering, grow
+from ..core.view import View
 from ..media.sheets import window_round
-from ..recognition.sprites import SPRITE_SIZE, View, filtering, grow
+from ..rigid.sprites import SPRITE_SIZE
 
 ADVICE = {
     "small": "the object is small: show it closer",

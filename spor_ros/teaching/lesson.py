@@ -5,6 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.images import as_bgr
+from ..core.view import View
+from ..cutting.following import Follower
+from ..cutting.views import make_view, mask_of
 from ..errors import InputError, blaming
 from ..library import Library
 from ..library.taught_object import check_name
@@ -12,12 +16,8 @@ from ..library.views import MAX_VIEWS, check_count
 from ..media.clips import Clip, Shot, shots_from
 from ..media.pictures import read_mask, read_view
 from ..recognisers import RIGID, cutter
-from ..recognition.images import as_bgr
-from ..recognition.sprites import View
-from ..recognition.views import make_view, mask_of
 from .collection import MAX_KEPT, Collection
 from .flaws import flaws_of
-from .following import Follower
 from .review import Review, review
 
 ENOUGH = 8  # different sides

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ..cache import sheet_file
+from ..core.view import View
 from ..detector import Detector
 from ..errors import InputError
 from ..library import Library, TaughtObject
@@ -16,7 +17,6 @@ from ..media.drawing import outlined
 from ..media.pictures import read_view
 from ..media.sheets import Tile, make_sheet, save_sheet, window_round
 from ..recognisers import RIGID
-from ..recognition.sprites import View
 from .flaws import flaws_of
 
 TILE = 200, 200

@@ -1,0 +1,1 @@
+"""What every other room shares. It imports none of them."""

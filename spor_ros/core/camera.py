@@ -1,0 +1,34 @@
+"""What a camera may give beside colour."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Pinhole:
+    """A camera: its 3x3 matrix and distortion coefficients, as OpenCV calibrates them."""
+
+    matrix: np.ndarray
+    distortion: np.ndarray = field(default_factory=lambda: np.zeros(4))
+    fisheye: bool = False
+
+    @classmethod
+    def typical(cls, width: int, height: int) -> "Pinhole":
+        """A guess that is good enough to draw with."""
+        return cls(np.array([[width, 0, width / 2], [0, width, height / 2], [0, 0, 1]]))
+
+    def rays(self, pixels: np.ndarray) -> np.ndarray:
+        """Where the rays through (n, 2) pixels cross z = 1, as (n, 2)."""
+        undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
+        centred = np.asarray(pixels, float)[:, None] - 0.5  # calibration counts from pixel centres
+        return undistort(centred, np.asarray(self.matrix, float), self.distortion).reshape(-1, 2)
+
+
+class Depth(NamedTuple):
+    """A depth image that is aligned with the colour frame. Zero, NaN and infinity mean no reading."""
+
+    values: np.ndarray
+    metres_per_unit: float = 1.0

@@ -1,0 +1,94 @@
+"""One result type for the API, the JSON and the messages."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ..rigid.frame import Frame
+from ..rigid.search.acceptance import Match, to_score
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """An instance of a taught object, in the frame's pixels. Pixel (0, 0) spans 0 to 1, and y runs down."""
+
+    name: str
+    score: float  #: 0 to 1
+    box: tuple[float, float, float, float]  #: x, y, width, height, hidden parts included
+    angle: float  #: radians from the taught attitude, counter-clockwise as displayed
+    view: int  #: which of the object's teaching pictures matched
+    pose: np.ndarray  #: 2x3 affine map from that picture, as the library stores it, to the frame
+    outline: np.ndarray  #: (points, 2)
+    track_id: int | None = None
+    centreline: np.ndarray | None = None  #: (points, 2) from end to end of a curvilinear object
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        x, y, width, height = self.box
+        return x + width / 2, y + height / 2
+
+    @property
+    def corners(self) -> np.ndarray:
+        """The box as left, top, right and bottom."""
+        return np.reshape(self.box, (2, 2)).cumsum(axis=0).ravel()
+
+    @property
+    def axis(self) -> float:
+        """The direction in which the outline is longest: radians from x, counter-clockwise, within ±π/2."""
+        moments = cv2.moments(self.outline)
+        return -math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2
+
+    @property
+    def oriented_box(self) -> tuple[float, float, float, float]:
+        """Centre x and y, length along `axis` and width across it."""
+        centre, sides = self.bound(self.outline)
+        return (*centre.tolist(), *sides.tolist())
+
+    def bound(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The centre and sides of the box round (n, 2) points that lies along `axis`."""
+        axis = self.axis
+        directions = np.array([[math.cos(axis), -math.sin(axis)], [math.sin(axis), math.cos(axis)]])
+        along = points @ directions.T
+        low, high = along.min(axis=0), along.max(axis=0)
+        return (low + high) / 2 @ directions, high - low
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "score": self.score,
+            "box": [round(value, 2) for value in self.box],
+            "angle": round(self.angle, 4),
+            "axis": round(self.axis, 4),
+            "view": self.view,
+            "pose": self.pose.round(4).tolist(),
+            "outline": self.outline.astype(float).round(1).tolist(),
+            "track_id": self.track_id,
+            "centreline": None
+            if self.centreline is None
+            else self.centreline.astype(float).round(1).tolist(),
+        }
+
+
+def best_first(detections: list[Detection]) -> list[Detection]:
+    return sorted(detections, key=lambda detection: -detection.score)
+
+
+def to_detection(match: Match, frame: Frame, track_id: int | None = None) -> Detection:
+    templates, pose = match.model.templates, match.pose * frame.scale[:, None]
+    left, top, right, bottom = np.clip(match.box.reshape(2, 2) * frame.scale, 0, frame.size).ravel().tolist()
+    (a, b), (c, d) = pose[:, :2].tolist()
+    if a * d < b * c:  # mirrored: the view's up still says how it is turned
+        a, c = -a, -c
+    return Detection(
+        name=match.name,
+        score=to_score(match.log_odds),
+        box=(left, top, right - left, bottom - top),
+        angle=math.atan2(b - c, a + d),
+        view=match.view,
+        pose=pose @ templates.from_picture[match.view],
+        outline=(templates.silhouette[match.view] @ pose[:, :2].T + pose[:, 2]).astype(np.float32),
+        track_id=track_id,
+    )

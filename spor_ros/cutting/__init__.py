@@ -1,0 +1,1 @@
+"""From a box, a click or the last mask to a mask."""

@@ -1,0 +1,152 @@
+"""Telling a figure from its ground in a small picture.
+
+Each pixel gets evidence from its colour and its place. That evidence is smoothed by total variation, which
+is cheap across edges, so each of its level sets is a minimum cut. The one most like an object is the figure.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from ..core.images import filtering
+
+CHROMA_WEIGHT = 2.5  # shade changes an object's lightness far more than its hue
+BIN, BLUR = 5.0, 0.8  # of the colour histograms: Lab units in a bin, and bins
+RARE = 3e-4  # a bin's share below which its colour says little
+HALF_EDGE = 20.0  # a step in colour that halves the cost of cutting there
+NOISE = 3.0  # a step that is no barrier
+SMOOTHING, STEPS = 6.0, 60
+LEVELS = np.linspace(-3, 3, 14)  # log odds at which the evidence is cut
+EXCLUDED = -6.0  # log odds of a pixel that cannot be the figure's
+BUSY_COST, RAGGED_COST = 0.3, 0.22  # for edges inside a figure, and for an outline longer than a square's
+FOREIGN_COST, LEFT_OUT_COST = 0.8, 0.07  # for the ground's colours inside it, and its own outside
+
+
+class Canvas:
+    """A BGR picture of about a hundred pixels a side, with its colours and edges."""
+
+    def __init__(self, bgr: np.ndarray) -> None:
+        self.bgr, self.shape = bgr, bgr.shape[:2]
+        self.places = np.indices(self.shape)[::-1].transpose(1, 2, 0) + 0.5  #: each pixel's x and y
+        self.colours = cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB) * np.array([1, *[CHROMA_WEIGHT] * 2], np.float32)
+        self._steps = np.stack([np.linalg.norm(_to_next(self.colours, axis), axis=2) for axis in (0, 1)])
+        self._flatness = 1 / (1 + (np.linalg.norm(self._steps, axis=0) / HALF_EDGE) ** 2)
+
+    def barriers(self, seeds: np.ndarray) -> np.ndarray:
+        """For each pixel, the least change of colour that adds up on a way from the seeds."""
+        from scipy.sparse import csgraph, csr_matrix  # only teaching pays for the import
+
+        index = np.arange(seeds.size).reshape(self.shape)
+        links = np.append(index[:-1], index[:, :-1]), np.append(index[1:], index[:, 1:])
+        costs = np.maximum(np.append(self._steps[0, :-1], self._steps[1, :, :-1]) - NOISE, 0.01)
+        graph = csr_matrix((costs, links), (seeds.size, seeds.size))
+        return csgraph.dijkstra(graph, False, index[seeds], min_only=True).reshape(self.shape)
+
+    def colour_odds(
+        self, figure: np.ndarray, ground: np.ndarray, own: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Log odds for each pixel's colour. The weights are of its pixels, or `figure` of `own` colours."""
+        own = self.colours if own is None else own
+        return np.log(self._shares(own, figure) / self._shares(self.colours, ground))
+
+    def cuts(self, evidence: np.ndarray, focus: np.ndarray) -> Iterator[np.ndarray]:
+        """The main part at each level."""
+        smooth = self._smooth(evidence.astype(np.float32))
+        for level in LEVELS:
+            if (part := main_part(smooth > level, focus)).any():
+                yield part
+
+    def objectness(self, mask: np.ndarray, odds: np.ndarray) -> float:
+        """High for a plain, compact region with an edge all round it, which the colour `odds` bear out."""
+        outline = _outline(mask)
+        busy, ragged = self.busyness(mask), outline.sum() / (4 * mask.sum() ** 0.5)
+        foreign, left_out = (np.maximum(each, 0).sum() / mask.sum() for each in (-odds[mask], odds[~mask]))
+        costs = BUSY_COST * busy + RAGGED_COST * ragged + FOREIGN_COST * foreign + LEFT_OUT_COST * left_out
+        return float(self.edge_share(mask) - costs)
+
+    def edge_share(self, mask: np.ndarray) -> float:
+        return self.busyness(_outline(mask))
+
+    def busyness(self, mask: np.ndarray) -> float:
+        """From 0 where the colour is even, towards 1 where it is all edges."""
+        return float(1 - self._flatness[mask].mean()) if mask.any() else 0
+
+    def _shares(self, colours: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """How common each pixel's colour is among the weighted `colours`."""
+        from scipy.ndimage import gaussian_filter
+
+        low = self.colours.min(axis=(0, 1)) - 3 * BIN  # the outermost bins take the colours that are not here
+        ours, theirs = (((each.reshape(-1, 3) - low) / BIN).astype(int).T for each in (self.colours, colours))
+        shape = ours.max(axis=1) + 4
+        counts = np.bincount(np.ravel_multi_index(theirs, shape, "clip"), weights.ravel(), shape.prod())
+        counts = gaussian_filter(counts.reshape(shape).astype(np.float32), BLUR, truncate=2.5)
+        return counts[tuple(ours)].reshape(self.shape) / (weights.sum() + 1e-9) + RARE
+
+    def _smooth(self, evidence: np.ndarray) -> np.ndarray:
+        """By Chambolle and Pock's accelerated primal-dual method."""
+        smooth, ahead, step = evidence.copy(), evidence, 1.0
+        down, across = np.zeros((2, *self.shape), np.float32)
+        for _ in range(STEPS):
+            down[:-1] += np.diff(ahead, axis=0) / (8 * step)
+            across[:, :-1] += np.diff(ahead, axis=1) / (8 * step)
+            excess = np.maximum(cv2.magnitude(down, across) / (SMOOTHING * self._flatness), 1)
+            down /= excess
+            across /= excess
+            divergence = down + across
+            divergence[1:] -= down[:-1]
+            divergence[:, 1:] -= across[:, :-1]
+            change, momentum = step / (1 + step) * (divergence + evidence - smooth), (1 + step) ** -0.5
+            smooth += change
+            ahead, step = smooth + momentum * change, step * momentum
+        return smooth
+
+
+def main_part(mask: np.ndarray, focus: np.ndarray) -> np.ndarray:
+    """The connected part that holds the most of the weights in `focus`, if any holds some."""
+    parts = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1]
+    held = np.bincount(parts.ravel(), focus.ravel())[1:]
+    return parts == 1 + held.argmax() if held.any() else np.zeros_like(mask)
+
+
+def depth_in(mask: np.ndarray) -> np.ndarray:
+    return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
+
+
+def _outline(mask: np.ndarray) -> np.ndarray:
+    return _to_next(mask, 0) | _to_next(mask, 1)
+
+
+def _to_next(image: np.ndarray, axis: int) -> np.ndarray:
+    """The difference to the next pixel along the axis, and 0 at the end."""
+    return np.diff(image, axis=axis, append=image.take([-1], axis))
+
+
+class Window:
+    """A part of a picture, from corner `low` to `high`, as a canvas at `zoom`."""
+
+    def __init__(self, bgr: np.ndarray, low: np.ndarray, high: np.ndarray, zoom: float) -> None:
+        self._picture_shape = bgr.shape[:2]
+        self._corner, end = np.clip(np.round([low, high]), 0, bgr.shape[1::-1]).astype(int)
+        self._slices = np.s_[self._corner[1] : end[1], self._corner[0] : end[0]]
+        self._size = end - self._corner
+        self._canvas_size = np.maximum(np.round(self._size * zoom), 8).astype(int)
+        self.canvas = Canvas(self.shrink(bgr))
+
+    def shrink(self, picture: np.ndarray) -> np.ndarray:
+        return cv2.resize(
+            picture[self._slices], self._canvas_size.tolist(), None, 0, 0, filtering(self._zoom[0])
+        )
+
+    def to_canvas(self, points: np.ndarray) -> np.ndarray:
+        return (points - self._corner) * self._zoom
+
+    def to_picture(self, figure: np.ndarray) -> np.ndarray:
+        """A mask for the whole picture."""
+        mask = np.zeros(self._picture_shape, np.uint8)
+        mask[self._slices] = (cv2.resize(figure * np.uint8(255), self._size.tolist()) > 127) * np.uint8(255)
+        return mask
+
+    @property
+    def _zoom(self) -> np.ndarray:
+        return self._canvas_size / self._size

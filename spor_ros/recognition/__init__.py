@@ -1,1 +1,0 @@
-"""Arrays in, detections out. Knows nothing of files or ROS; `search.py` calls the stages in order."""

@@ -1,0 +1,1 @@
+"""The default recogniser: SPOR, in a form that holds up in clutter."""

@@ -1,0 +1,1 @@
+"""Fitting a model to views, on scenes synthesised from them."""

@@ -1,0 +1,101 @@
+"""Fitting a model to an object's views, on scenes synthesised from them."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ...config import DEFAULT_MIN_SIZE
+from ...core.boxes import boxes_of, overlaps
+from ...core.images import as_seen
+from ...core.jit import f32
+from ...core.view import View
+from ..colour import learn_colours, likelihood_table
+from ..frame import SMALLEST_OBJECT, Frame
+from ..light import NO_GAIN
+from ..model import Model
+from ..points import NX, NY, X, Y, lay
+from ..search.acceptance import fit_weights
+from ..search.bayes import REGION_SIZE, Classifier, describe, fit_classifier
+from ..search.lookalikes import find_lookalikes
+from ..search.regions import select_regions
+from ..search.stages import REGIONS, search
+from ..sprites import make_sprite, object_pixels, surrounding_pixels
+from ..templates import make_templates, trace_outline
+from .synthesis import Scene, Synthesiser
+
+SCENES, MIN_SCENES_PER_VIEW = 96, 2
+ANCHORS = 36  # classes round each view's outline: one for each cell that may give a region
+MAX_MIRRORED_VIEWS = 20  # with more views than this, the far side has been shown
+PLACE_JITTER, ANGLE_JITTER, SIZE_JITTER = 0.5, 0.12, 0.05  # how far a found region is from its anchor
+UNSEEN_VIEW_SHARE = 0.7  # of rehearsals in which the pasted view is withheld, as a new viewpoint would be
+MIN_VIEWS_TO_WITHHOLD = 4
+
+
+def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) -> Model:
+    """The same views always give the same model. With `grey`, it is for a camera without colour."""
+    model, cues, true_overlaps = rehearse(views, grey, scene_count)
+    return model._replace(weights=fit_weights(cues, true_overlaps))
+
+
+def fit_lookalikes(model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
+    """From BGR pictures that do not show the object."""
+    return find_lookalikes(model, (Frame(as_seen(bgr, grey), DEFAULT_MIN_SIZE) for bgr in background))
+
+
+def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np.ndarray, np.ndarray]:
+    """A model without weights, and the cues and true overlaps of its candidates in synthesised scenes."""
+    rng = np.random.default_rng(0)
+    sprites = [make_sprite(view._replace(bgr=as_seen(view.bgr, grey))) for view in views]
+    palette = np.concatenate([object_pixels(sprite) for sprite in sprites])
+    own = learn_colours(palette, rng)
+    surrounding = learn_colours(np.concatenate([surrounding_pixels(sprite) for sprite in sprites]), rng)
+    scenes = list(
+        Synthesiser(sprites, palette, rng).scenes(max(scene_count, MIN_SCENES_PER_VIEW * len(views)))
+    )
+
+    def frames() -> Iterator[tuple[Scene, Frame]]:  # made twice: all at once would take 200 MB
+        return ((scene, Frame(as_seen(scene.bgr, grey), SMALLEST_OBJECT, NO_GAIN)) for scene in scenes)
+
+    anchors = np.array([trace_outline(sprite, ANCHORS, blur=4) for sprite in sprites])
+    classifier = _learn_regions(anchors, own, surrounding, frames(), rng)
+    model = Model(own, surrounding, np.empty(0, f32), classifier, make_templates(sprites))
+
+    cues, true_overlaps = [], []
+    for scene, frame in frames():
+        withhold = len(views) >= MIN_VIEWS_TO_WITHHOLD and rng.random() < UNSEEN_VIEW_SHARE
+        found = search(_without_view(model, scene.view) if withhold else model, frame)
+        truth = boxes_of(model.templates.silhouette, np.full(len(scene.poses), scene.view), scene.poses)
+        cues.append(found.cues)
+        true_overlaps.append(
+            overlaps(boxes_of(model.templates.silhouette, found.views, found.poses), truth).max(axis=1)
+        )
+    return model, np.hstack(cues), np.concatenate(true_overlaps)
+
+
+def _learn_regions(
+    anchors: np.ndarray,
+    own: np.ndarray,
+    surrounding: np.ndarray,
+    frames: Iterator[tuple[Scene, Frame]],
+    rng: np.random.Generator,
+) -> Classifier:
+    patches, labels, clutter = [], [], []
+    for scene, frame in frames:
+        likelihood = likelihood_table(own, surrounding, frame.colours)
+        views, size = np.full(len(scene.poses), scene.view), REGION_SIZE * rng.lognormal(0, SIZE_JITTER)
+        regions = lay(frame.pyramid.levels, anchors, ANCHORS, views, scene.poses, size)
+        angles = np.arctan2(regions[NY], regions[NX]) + rng.normal(0, ANGLE_JITTER, regions.shape[1])
+        regions[NX], regions[NY] = np.cos(angles), np.sin(angles)
+        regions[[X, Y]] += rng.normal(0, PLACE_JITTER, (2, regions.shape[1]))
+        patches.append(describe(frame.pyramid, likelihood, regions).T)
+        labels.append(np.tile(scene.view * ANCHORS + np.arange(ANCHORS), len(views)))
+        others = select_regions(frame.edgels, likelihood, REGIONS)[:, ::5].copy()
+        clutter.append(describe(frame.pyramid, likelihood, others).T)
+    mirrored = len(anchors) <= MAX_MIRRORED_VIEWS
+    return fit_classifier(anchors, np.vstack(patches), np.concatenate(labels), np.vstack(clutter), mirrored)
+
+
+def _without_view(model: Model, view: int) -> Model:
+    classifier = model.classifier
+    biases = np.where(classifier.views == view, f32(-1e4), classifier.biases)
+    return model._replace(classifier=classifier._replace(biases=biases))

@@ -1,0 +1,1 @@
+"""SPOR's stages, a file for each. `stages.py` calls them in order."""
