@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+from .errors import InputError, failed_import
 
 if TYPE_CHECKING:
     from .core.camera import Depth, Pinhole
@@ -30,4 +30,7 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    try:
+        return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    except Exception as error:  # Python would take an AttributeError to mean that we have no such name
+        raise ImportError(failed_import(error) or f"{name} cannot be imported: {error}") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from traceback import walk_tb
 
 
 class InputError(ValueError):
@@ -17,3 +18,17 @@ def blaming(source: object, *also: type[Exception], only_files: bool = False) ->
     except kinds as error:
         reason = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise InputError(f"{source}: {reason}") from error
+
+
+def failed_import(error: BaseException) -> str | None:
+    """If `error` came from importing another package: which one, and why, in one line."""
+    for frame, _ in walk_tb(error.__traceback__):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if frame.f_code.co_name == "<module>" and package != "spor_ros":
+            break
+    else:  # none of its code ran, so it can only be missing
+        package = (error.name or "").partition(".")[0] if isinstance(error, ImportError) else ""
+    if package in ("", "spor_ros"):
+        return failed_import(error.__cause__) if isinstance(error, ImportError) and error.__cause__ else None
+    reason = " ".join(str(error).split())
+    return f"{package} cannot be imported ({type(error).__name__}: {reason}). See docs/install.md."

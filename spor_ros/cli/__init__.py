@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..errors import InputError
+from ..errors import InputError, failed_import
 from .background import background
 from .detect import detect
 from .evaluate import evaluate
@@ -22,6 +22,10 @@ class _Group(click.Group):
             return super().invoke(context)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except Exception as error:
+            if reason := failed_import(error):
+                raise click.ClickException(reason) from error
+            raise
 
 
 COMMANDS = [

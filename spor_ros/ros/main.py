@@ -8,7 +8,7 @@ import threading
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
-from ..errors import InputError
+from ..errors import InputError, failed_import
 
 if TYPE_CHECKING:
     from rclpy.executors import Executor
@@ -63,7 +63,8 @@ class _Server(threading.Thread):
             self._serve()
         except Exception as error:
             if not self._stopping:
-                log.error("%s", error, exc_info=not isinstance(error, InputError))
+                reason = failed_import(error)
+                log.error("%s", reason or error, exc_info=not (reason or isinstance(error, InputError)))
                 self.failed = True
                 os.kill(os.getpid(), signal.SIGTERM)
 
