@@ -34,7 +34,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("rng", range(metafunc.config.getoption("--seeds")), indirect=True)
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m reads the marks
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "photographs" in item.fixturenames:
+            item.add_marker("photographs")
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "photographs: reads the labelled photographs; set by the fixture")
     if not config.getoption("--no-skips"):
         collect_ignore.extend(path for module in IMPORTS if not find_spec(module) for path in IMPORTS[module])
 
@@ -57,8 +65,13 @@ def needs(request):
 
 @pytest.fixture(scope="session")
 def photographs(needs):
-    folder = Path(os.environ.get("SPOR_PHOTOGRAPHS", ROOT.parent / "shared/bench"))
-    needs((folder / "sets").is_dir(), "the labelled photographs, in the folder that SPOR_PHOTOGRAPHS names")
+    """They cannot be installed, so even --no-skips goes on without them, unless their folder was named."""
+    named = os.environ.get("SPOR_PHOTOGRAPHS")
+    folder = Path(named or ROOT.parent / "shared/bench")
+    what = "the labelled photographs, in the folder that SPOR_PHOTOGRAPHS names"
+    if not (named or folder.is_dir()):
+        pytest.skip(f"needs {what}")
+    needs((folder / "sets").is_dir(), what)
     return folder
 
 
