@@ -23,7 +23,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
-  <exec_depend>vision_msgs</exec_depend>
+  <exec_depend version_gte="4.1.0">vision_msgs</exec_depend>  <!-- for LabelInfo -->
   <exec_depend>visualization_msgs</exec_depend>
 
   <exec_depend>python3-click</exec_depend>
