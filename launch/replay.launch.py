@@ -47,7 +47,7 @@ def replay(context: LaunchContext) -> list[Action]:
         launch_arguments={
             "image": camera.topic,
             "use_sim_time": "true",
-            "fixed_frame": given["fixed_frame"] or next(camera.messages())[1].frame_id or "camera_link",
+            "fixed_frame": given["fixed_frame"] or next(camera.shots()).stamp.frame_id or "camera_link",
         }.items(),
     )
 

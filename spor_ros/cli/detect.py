@@ -1,12 +1,10 @@
 """spor detect"""
 
 import logging
-import time
 from contextlib import nullcontext
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from ..config import DEFAULT_MIN_SCORE
 from . import options
@@ -28,6 +26,7 @@ log = logging.getLogger(__name__)
 @click.option("--track", is_flag=True, help="Track pictures too, as a video at 30 Hz.")
 @options.json_lines
 @options.topic
+@options.no_depth
 @options.drawings
 @click.option(
     "--bag", metavar="DIR", type=click.Path(path_type=Path), help="Record the detections as a ROS 2 bag."
@@ -42,6 +41,7 @@ def detect(
     track: bool,
     as_json: bool,
     topic: str | None,
+    no_depth: bool,
     drawings: Path | None,
     bag: Path | None,
 ) -> None:
@@ -51,16 +51,17 @@ def detect(
     """
     from .. import Detector, Tracker
     from ..media.album import Album
-    from ..media.bags import detections_bag
     from ..media.clips import open_clips
+    from ..media.detection_bags import detections_bag
     from ..media.drawing import draw
+    from ..media.shots import Clip
     from ..resources import use_threads
     from ..rigid.warm_up import warm_up
-    from .frames import reading
+    from .frames import Finder, run_frames
     from .reports import Table, json_line
 
     use_threads(threads)
-    clips = open_clips(sources, topic)
+    clips = open_clips(sources, topic, with_depth=not no_depth)
     album = Album(drawings, clips) if drawings else None
     detector = Detector(models, min_size=min_size, method=method, auto_refresh=False)
     detector.library.refresh()
@@ -72,16 +73,11 @@ def detect(
         detector.min_scores = dict.fromkeys(names, min_score)
     report = json_line if as_json else Table(clips, names).rows
 
-    with reading() as frames_of, detections_bag(bag) if bag else nullcontext() as record:
-        for clip in clips:
-            tracker = Tracker(detector) if track or clip.rate else None
-            for shot, image in frames_of(clip):
-                start = time.perf_counter()
-                found = tracker.update(image, shot.seconds) if tracker else detector.detect(image)
-                tqdm.write(report(shot, 1000 * (time.perf_counter() - start), found))
-                if record:
-                    record(shot.stamp, found)
-                if album:
-                    album.add(shot, draw(image, found))
-            if album:
-                album.end_clip()
+    def finder_for(clip: Clip) -> Finder:
+        if track or clip.rate:
+            tracker = Tracker(detector)
+            return lambda image, seconds, *_: tracker.update(image, seconds)
+        return lambda image, *_: detector.detect(image)
+
+    with detections_bag(bag) if bag else nullcontext() as record:
+        run_frames(clips, finder_for, report, album, draw, record)

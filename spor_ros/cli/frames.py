@@ -1,32 +1,48 @@
-"""Reading on past a bad frame."""
+"""The frame loop of `spor detect` and `spor regions`."""
 
-import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
+from tqdm import tqdm
 
-from ..errors import InputError
-from ..media.clips import Clip, Shot
+from ..core.camera import Depth, Pinhole
+from ..media.album import Album
+from ..media.shots import Clip, Shot, Stamp
 from .options import with_progress
 
-log = logging.getLogger(__name__)
+Found = TypeVar("Found")
+Finder = Callable[[np.ndarray, float, Pinhole | None, Depth | None], Found]  # as `Tracker.update`
 
 
-@contextmanager
-def reading() -> Iterator[Callable[[Clip], Iterator[tuple[Shot, np.ndarray]]]]:
-    """Gives `frames_of(clip)`. It reports a frame that cannot be read, and the block then exits with 1."""
-    failed = False
-
-    def frames_of(clip: Clip) -> Iterator[tuple[Shot, np.ndarray]]:
-        nonlocal failed
-        for shot in with_progress(clip.shots, clip.length):
-            try:
-                yield shot, shot.decode()
-            except InputError as error:
-                log.error("Error: %s", error)
-                failed = True
-
-    yield frames_of
-    if failed:
+def run_frames(
+    clips: list[Clip],
+    finder_for: Callable[[Clip], Finder[Found]],
+    report: Callable[[Shot, float, Found], str],
+    album: Album | None,
+    draw: Callable[[np.ndarray, Found], np.ndarray],
+    record: Callable[[Stamp, Found], None] | None = None,
+) -> None:
+    """Print, draw and record what is found in each frame. If any was unreadable, exit with 1 at the end."""
+    unread = 0
+    for clip in clips:
+        find = finder_for(clip)
+        try:
+            for shot in with_progress(clip.shots, clip.length):
+                if (image := shot.decode_or_report()) is None:
+                    unread += 1
+                    continue
+                camera, depth = shot.geometry(image)
+                start = time.perf_counter()
+                found = find(image, shot.seconds, camera, depth)
+                tqdm.write(report(shot, 1000 * (time.perf_counter() - start), found))
+                if record:
+                    record(shot.stamp, found)
+                if album:
+                    album.add(shot, draw(image, found))
+        finally:  # Ctrl-C is how a webcam's video ends
+            if album:
+                album.end_clip()
+    if unread or any(clip.damage.found for clip in clips):
         raise SystemExit(1)

@@ -24,6 +24,8 @@ def _library(models: Path | None) -> "Library":
 @options.models
 def list_objects(models: Path | None) -> None:
     """List the taught objects."""
+    from tabulate import tabulate
+
     library, rows = _library(models), []
     for each in library.objects(lambda fault: log.warning("Skipping an object: %s", fault)):
         settings = ("" if value is None else f"{value:g}" for value in (each.min_score, each.width))
@@ -31,9 +33,8 @@ def list_objects(models: Path | None) -> None:
     if not rows:
         log.warning("No objects are taught in %s. See `spor train --help`.", library.folder)
         return
-    row = f"{{:{max(len('object'), *(len(row[0]) for row in rows))}}}  {{:11}} {{:>5}} {{:>9}} {{:>7}}".format
-    for cells in [("object", "kind", "views", "min_score", "width m"), *sorted(rows)]:
-        click.echo(row(*cells).rstrip())
+    headings, sides = ("object", "kind", "views", "min_score", "width m"), ("left", "left", *["right"] * 3)
+    click.echo(tabulate(sorted(rows), headings, "plain", disable_numparse=True, colalign=sides))
     if count := len(library.background.pictures):
         click.echo(f"and {count} background pictures")
 

@@ -43,6 +43,7 @@ threads = click.option(
     "--threads", type=click.IntRange(min=1), default=1, show_default=True, help="For OpenCV and BLAS."
 )
 topic = click.option("--topic", help="A bag's image topic, if it has several cameras.")
+no_depth = click.option("--no-depth", is_flag=True, help="Leave a bag's depth out.")
 frame = click.option(
     "--frame",
     metavar="N",

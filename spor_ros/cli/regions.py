@@ -1,11 +1,9 @@
 """spor regions"""
 
-import time
 from functools import partial
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from . import options
 
@@ -36,22 +34,19 @@ def regions(
     from ..media.clips import open_clips
     from ..media.drawing import draw_axes
     from ..resources import use_threads
-    from .frames import reading
+    from .frames import run_frames
     from .reports import json_line, region_list
 
     use_threads(threads)
-    clips = open_clips(sources, topic)
+    clips = open_clips(sources, topic, with_depth=False)
     album = Album(drawings, clips) if drawings else None
     report = partial(json_line, key="regions") if as_json else region_list
     warm_up()
-
-    with reading() as frames_of:
-        for clip in clips:
-            for shot, image in frames_of(clip):
-                start = time.perf_counter()
-                found = find_regions(image, FAINT if faint else MIN_PROMINENCE)
-                tqdm.write(report(shot, 1000 * (time.perf_counter() - start), found))
-                if album:
-                    album.add(shot, draw_axes(image, [region.axis for region in found]))
-            if album:
-                album.end_clip()
+    prominence = FAINT if faint else MIN_PROMINENCE
+    run_frames(
+        clips,
+        finder_for=lambda _clip: lambda image, *_: find_regions(image, prominence),
+        report=report,
+        album=album,
+        draw=lambda image, found: draw_axes(image, [region.axis for region in found]),
+    )

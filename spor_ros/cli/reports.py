@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..core.detection import Detection
-from ..media.clips import Clip, Shot
+from ..media.shots import Clip, Shot
 
 if TYPE_CHECKING:
     from ..curvilinear.regions import Region

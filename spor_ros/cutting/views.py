@@ -14,16 +14,25 @@ MIN_SIDE, MIN_AREA = 12, 60  # pixels; a smaller object has no shape to learn
 MAX_SLENDERNESS = 15  # its length over the root of its area; a pen has 4
 SPECK = 0.01  # of the area of a mask's largest part
 MAX_SIDE = 640  # a larger object is stored at this size, which is ten times what is used
+RIPPLE, FLAT = (
+    0.04,
+    0.8,
+)  # of a mask's white; and the share of its pixels that lie within that of either level
+OPAQUE = 128  # alpha
+WHOLE_PART = 0.7  # of an opaque part, from which a cut means all of it
+DARK = 100  # mean level of an object that stands out better on white than on black
 
 Cutter = Callable[[np.ndarray], np.ndarray]  # from a BGR picture to a mask
 
 
-def make_view(image: np.ndarray, mask: np.ndarray | None = None, cut: Cutter | None = None) -> View:
-    """The picture and its mask, at the size that is stored."""
+def make_view(
+    image: np.ndarray, mask: np.ndarray | None = None, cut: Cutter | None = None, aimed: bool = False
+) -> View:
+    """The picture and its mask, at the size that is stored. The arguments are those of `mask_of`."""
     bgr = as_bgr(image)
     if mask is None and _is_transparent(image):  # whatever lies under transparency was never seen
         bgr = cv2.bitwise_and(bgr, bgr, mask=image[..., 3])
-    mask = mask_of(image, mask, cut)
+    mask = mask_of(image, mask, cut, aimed)
 
     x, y, width, height = cv2.boundingRect(mask)
     if max(width, height) < MIN_SIDE or np.count_nonzero(mask) < MIN_AREA:
@@ -39,15 +48,47 @@ def make_view(image: np.ndarray, mask: np.ndarray | None = None, cut: Cutter | N
     return View(np.ascontiguousarray(bgr), _as_mask(mask, bgr.shape[:2]))
 
 
-def mask_of(image: np.ndarray, mask: np.ndarray | None, cut: Cutter | None) -> np.ndarray:
-    """The object is given by `mask`, else by transparency, else by `cut`, else it fills the picture."""
+def mask_of(
+    image: np.ndarray, mask: np.ndarray | None, cut: Cutter | None, aimed: bool = False
+) -> np.ndarray:
+    """The object is given by `mask`, else by transparency, else by `cut`, else it fills the picture.
+
+    A `cut` that is `aimed` by the user's box or point comes before transparency.
+    """
+    cut = cut or cut_out
     if mask is None and _is_transparent(image):
-        mask = image[..., 3]
-    return (cut or cut_out)(as_bgr(image)) if mask is None else _as_mask(mask, image.shape[:2])
+        mask = _cut_from_opaque(image, cut) if aimed else image[..., 3]
+    if mask is not None:
+        return _as_mask(mask, image.shape[:2])
+    if _is_plainly_a_mask(bgr := as_bgr(image)):
+        raise InputError("it is a mask, not a picture: name it X.mask.png, beside its picture X.jpg or X.png")
+    return cut(bgr)
+
+
+def _is_plainly_a_mask(bgr: np.ndarray) -> bool:
+    """Whether it is one flat grey or white on black, but for soft edges and the ripples of JPEG."""
+    levels = bgr.max(axis=2)
+    top = int(levels.max())
+    solid, ripple = levels > top / 2, RIPPLE * top
+    if solid.all() or not solid.any() or (levels - bgr.min(axis=2)).max() > ripple:
+        return False
+    return min(np.mean(levels[solid] >= top - ripple), np.mean(levels[~solid] <= ripple)) >= FLAT
+
+
+def _cut_from_opaque(bgra: np.ndarray, cut: Cutter) -> np.ndarray:
+    """Transparency may be a screenshot's margin, or the exact outline of what `cut` finds roughly."""
+    bgr, opaque = as_bgr(bgra), (bgra[..., 3] >= OPAQUE) * np.uint8(255)
+    backdrop = np.uint8(0 if np.mean(cv2.mean(bgr, opaque)[:3]) > DARK else 255)
+    found = cut(np.where(opaque[..., None], bgr, backdrop)) & opaque
+    if not found.any():
+        raise InputError("the picture is transparent at that box or point")
+    parts = cv2.connectedComponents(opaque)[1]
+    touched = np.isin(parts, np.unique(parts[found > 0]))
+    return touched if np.count_nonzero(found) >= WHOLE_PART * np.count_nonzero(touched) else found
 
 
 def _is_transparent(image: np.ndarray) -> bool:
-    return image.shape[2:] == (4,) and image[..., 3].min() < 128
+    return image.shape[2:] == (4,) and image[..., 3].min() < OPAQUE
 
 
 def _as_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

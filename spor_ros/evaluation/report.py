@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from ..errors import InputError, blaming
-from ..library.files import write_atomically
+from ..media.outputs import Output, check_replaceable, draft_of
 from .charts import both_by_threshold, precision_by_recall
 from .evaluation import Evaluation
 from .matching import OVERLAPS, Guess, overlaps
@@ -56,8 +56,7 @@ def check_report_file(file: Path) -> None:
     with blaming(file):
         if not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
             raise InputError("its folder does not exist, or cannot be written")
-        if os.path.lexists(file) and not (file.is_file() and _is_report(file)):
-            raise InputError("it exists and is not a report of `spor evaluate`: choose another name")
+    check_replaceable(file, REPORT)
 
 
 def write_report(file: Path, evaluation: Evaluation, source: Path, settings: str) -> None:
@@ -79,14 +78,16 @@ def write_report(file: Path, evaluation: Evaluation, source: Path, settings: str
 {KEY}
 {"".join(sections)}</body></html>
 """
-    check_report_file(file)
-    with blaming(file):
-        write_atomically(file.resolve(), page.encode(errors="replace"))
+    with draft_of(file, REPORT) as draft, blaming(file):
+        draft.write_bytes(page.encode(errors="replace"))
 
 
 def _is_report(file: Path) -> bool:
     with file.open("rb") as stream:
         return stream.read(len(SIGNATURE)) == SIGNATURE.encode()
+
+
+REPORT = Output("a report of `spor evaluate`", _is_report)
 
 
 def _table(objects: list[Scores]) -> str:

@@ -3,6 +3,8 @@
 from statistics import fmean
 from typing import NamedTuple
 
+from tabulate import tabulate
+
 from .scores import Scores, total
 
 HEADINGS = (
@@ -42,11 +44,8 @@ def rows_of(objects: list[Scores]) -> list[Row]:
 
 
 def as_text(rows: list[Row]) -> str:
-    lines = [list(HEADINGS), *(row.cells() for row in rows)]
-    name_width, *widths = (max(map(len, column)) for column in zip(*lines))
-    return "\n".join(
-        "  ".join([name.ljust(name_width), *map(str.rjust, cells, widths)]) for name, *cells in lines
-    )
+    sides = "left", *["right"] * (len(HEADINGS) - 1)
+    return tabulate([row.cells() for row in rows], HEADINGS, "plain", disable_numparse=True, colalign=sides)
 
 
 def _row(name: str, objects: list[Scores], threshold: float | None, suggested: float | None) -> Row:

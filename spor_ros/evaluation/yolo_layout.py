@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..config import read_yaml
 from ..errors import InputError, blaming
-from ..media.pictures import pictures_in
+from ..media.folders import readable_pictures
 from .labels import LabelledPictures, Picture
 from .yolo import names_in_list, names_in_yaml, read_boxes, read_lines
 
@@ -65,7 +65,7 @@ def _name_file_near(folder: Path) -> Path:
 def _pictures_under(folder: Path) -> Iterator[Path]:
     for here, folders, _ in os.walk(folder, followlinks=True):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from pictures_in(Path(here))
+        yield from readable_pictures(Path(here))
 
 
 def _pictures_of_split(file: Path, settings: dict, split: str) -> Iterator[Path]:

@@ -81,7 +81,11 @@ class Library:
         out of `box` (x, y, width, height), or from round `point` (x, y), or out of the whole image.
         """
         kind = self.kind_of(check_name(name), kind)
-        return self.add_views(name, [make_view(image, mask, cutter(kind, box, point))], kind=kind)
+        return self.add_views(
+            name,
+            [make_view(image, mask, cutter(kind, box, point), aimed=box is not None or point is not None)],
+            kind=kind,
+        )
 
     def add_views(
         self, name: str, new: Iterable[View], width: float | None = None, kind: str | None = None

@@ -1,48 +1,45 @@
 """A folder of annotated pictures and videos."""
 
+import os
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from ..errors import InputError, blaming
-from .clips import Clip, Shot
-from .pictures import encode_png
+from .outputs import PNG, check_replaceable, save_png
+from .shots import Clip, Shot
+from .videos import MP4, VideoWriter
 
 
 class Album:
-    """Each source gets a file of its own, and none of the sources is ever overwritten."""
+    """Each source gets a file of its own, which may replace an earlier drawing and nothing else."""
 
     def __init__(self, folder: Path, clips: list[Clip]) -> None:
         self._rates = {source: clip.rate for clip in clips for source in clip.sources}
         with blaming(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        if any(map(folder.samefile, {source.parent for source in self._rates if source.is_file()})):
-            raise InputError(f"--draw {folder} holds the sources themselves: choose another folder")
         clash = len({source.stem for source in self._rates}) < len(self._rates)
         self._files = {
             source: folder / f"{f'{number:05}-' * clash}{source.stem or 'bag'}.{'mp4' if rate else 'png'}"
             for number, (source, rate) in enumerate(self._rates.items())
         }
-        self._video: cv2.VideoWriter | None = None
-        self._size = 0, 0
+        self._video: VideoWriter | None = None
+
+        inputs = set(map(os.path.realpath, self._rates))
+        for source, file in self._files.items():
+            if os.path.realpath(file) in inputs or (source.is_file() and folder.samefile(source.parent)):
+                raise InputError(f"--draw {folder} holds the sources themselves: choose another folder")
+            check_replaceable(file, MP4 if self._rates[source] else PNG)
 
     def add(self, shot: Shot, drawing: np.ndarray) -> None:
         file, rate = self._files[shot.source], self._rates[shot.source]
-        with blaming(file):
-            if not rate:
-                file.write_bytes(encode_png(drawing))
-                return
-            if not self._video:
-                self._size = drawing.shape[1], drawing.shape[0]
-                self._video = cv2.VideoWriter(
-                    str(file.absolute()), cv2.VideoWriter.fourcc(*"mp4v"), rate, self._size
-                )
-            if not self._video.isOpened():
-                raise InputError("the video cannot be written")
-            self._video.write(cv2.resize(drawing, self._size))
+        if rate:
+            self._video = self._video or VideoWriter(file, rate, (drawing.shape[1], drawing.shape[0]))
+            self._video.write(drawing)
+        else:
+            save_png(file, drawing)
 
     def end_clip(self) -> None:
-        if self._video:
-            self._video.release()
-            self._video = None
+        video, self._video = self._video, None
+        if video:
+            video.close()

@@ -1,134 +1,134 @@
-"""Rosbags without ROS: a camera's messages in, and detections out."""
+"""One camera of a rosbag: its frames, each with the calibration and depth of its moment."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import logging
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..core.detection import Detection
+import numpy as np
+
 from ..errors import InputError, blaming
-from .detection_messages import detection_2d, hypothesis
+from .bag_files import BagFiles, OnDamage, Record
+from .bit_depth import BitDepth
+from .image_messages import decode_camera, decode_colour
+from .pairing import MAX_SKEW, aligned_depth, lead, nanoseconds_of, nearest
+from .shots import Geometry, Shot, Stamp
+from .topics import choose_image, depth_of, info_of, is_rectified
 
-SUFFIXES = {".bag", ".db3", ".mcap"}
-IMAGE_TYPES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-DETECTIONS_TOPIC = "/spor/detections"
-#: The fields of vision_msgs 4, which rosbags does not know.
-VISION_MSGS = {
-    "Point2D": "float64 x\nfloat64 y",
-    "Pose2D": "Point2D position\nfloat64 theta",
-    "BoundingBox2D": "Pose2D center\nfloat64 size_x\nfloat64 size_y",
-    "ObjectHypothesis": "string class_id\nfloat64 score",
-    "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis\ngeometry_msgs/PoseWithCovariance pose",
-    "Detection2D": (
-        "std_msgs/Header header\nObjectHypothesisWithPose[] results\nBoundingBox2D bbox\nstring id"
-    ),
-    "Detection2DArray": "std_msgs/Header header\nDetection2D[] detections",
-}
+MAX_APART = 40  # messages by which colour may be recorded before its depth, or after it
+MIN_RATE, MAX_RATE = 1.0, 120.0  # frames a second, for a bag's annotated video
 
-
-class Stamp(NamedTuple):
-    """Times are in nanoseconds."""
-
-    taken: int
-    recorded: int
-    frame_id: str = ""
-
-
-def is_bag(path: Path) -> bool:
-    return (path / "metadata.yaml").exists() if path.is_dir() else path.suffix.lower() in SUFFIXES
+log = logging.getLogger(__name__)
 
 
 class CameraBag:
-    """One image topic of a bag: `topic`, or else the only camera's."""
+    """The image topic `topic`, or else the only camera's. Without `with_depth`, depth is not even read."""
 
-    def __init__(self, path: Path, topic: str | None = None) -> None:
-        self._path = path
-        with self._reader() as reader:
-            counts = {name: it.msgcount for name, it in reader.topics.items() if it.msgtype in IMAGE_TYPES}
-            self.topic = _choose_topic([name for name, count in counts.items() if count], topic)
-            self.topics = list(reader.topics)
-            self.length, self.seconds = counts[self.topic], reader.duration / 1e9
+    def __init__(self, path: Path, topic: str | None = None, with_depth: bool = True) -> None:
+        self._path, faults = path, list[str]()
+        with blaming(path):
+            if path.is_file() and not path.suffix.islower():
+                raise InputError(f"its name must end in {path.suffix.lower()}, in lower case")
+            self._files = BagFiles(path)
+        survey = self._files.survey(faults.append)
+        if faults and not survey.topics:
+            raise InputError(faults[0])
+        topics = survey.topics.values()
+        with blaming(path):
+            image = choose_image(topics, topic)
+        info, depth = info_of(image, topics), depth_of(image, topics) if with_depth else None
 
-    def messages(self) -> Iterator[tuple[Any, Stamp]]:
-        with self._reader() as reader:
-            for connection, recorded, raw in reader.messages(reader.topics[self.topic].connections):
-                message = reader.deserialize(raw, connection.msgtype)
-                taken = message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
-                yield message, Stamp(taken, recorded, message.header.frame_id)
+        self.topic, self.topics = image.name, sorted(survey.topics)
+        self.info_topic, self.depth_topic = info.name if info else None, depth.name if depth else None
+        self.length = survey.counts[self.topic]
+        self.rate = float(np.clip(1e9 * (self.length - 1) / max(survey.nanoseconds, 1), MIN_RATE, MAX_RATE))
+        self._bit_depth = BitDepth()
+        self._warned: set[str | None] = set()
 
-    @contextmanager
-    def _reader(self) -> Iterator[Any]:
-        # A damaged bag raises whatever its storage or its compression does.
-        with blaming(self._path, Exception):
-            store = _typestore()
-            from rosbags.highlevel import AnyReader
+    def shots(self, on_damage: OnDamage = log.warning) -> Iterator[Shot]:
+        for number, (record, info, depth) in enumerate(self._moments(on_damage)):
+            image, stamp = record.message, Stamp(0, record.recorded)
+            if image:
+                stamp = Stamp(nanoseconds_of(image.header), record.recorded, image.header.frame_id)
+            place = f"{self._path}, frame {number}"
+            decode = partial(self._decode, place, image)
+            geometry = partial(self._geometry, place, image, info, depth)
+            yield Shot(self._path, number, (stamp.taken or stamp.recorded) / 10**9, decode, stamp, geometry)
 
-            if self._path.is_file() and self._path.suffix not in SUFFIXES:
-                raise InputError(f"its name must end in {self._path.suffix.lower()}, in lower case")
-            with AnyReader([self._path], default_typestore=store) as reader:
-                yield reader
+    def _moments(self, on_damage: OnDamage) -> Iterator[tuple[Record, Any, Any]]:
+        """Each frame, with the CameraInfo and the depth whose stamps are nearest to its own."""
+        queue = _Queue(bool(self.info_topic), bool(self.depth_topic))
+        wanted = {name for name in (self.topic, self.info_topic, self.depth_topic) if name}
+        for record in self._files.records(wanted, on_damage):
+            if record.topic == self.topic:
+                queue.frames.append(record)
+            elif record.message:
+                (queue.infos if record.topic == self.info_topic else queue.depths).append(record.message)
+            else:
+                self._warn_once(record.topic, f"{self._path}: {record.topic}: a message is damaged")
+            while queue.is_ready():
+                yield queue.pop()
+        while queue.frames:
+            yield queue.pop()
+
+    def _decode(self, place: str, image: Any) -> np.ndarray:
+        with blaming(place):
+            if not image:
+                raise InputError("the message is damaged")
+            return decode_colour(image, self._bit_depth)
+
+    def _geometry(self, place: str, image: Any, info: Any, depth: Any, bgr: np.ndarray) -> Geometry:
+        """As in the node, depth counts only with a calibration, and neither can cost the frame."""
+        camera = None
+        try:
+            if info:
+                fields = {name.lower(): value for name, value in vars(info).items()}  # ROS 1 has K, D and P
+                height, width = bgr.shape[:2]
+                camera = decode_camera(SimpleNamespace(**fields), width, height, is_rectified(self.topic))
+            if depth and not camera:
+                raise InputError("the bag has no CameraInfo for it")
+            return camera, depth and aligned_depth(image.header, bgr.shape, depth)
+        except InputError as error:
+            topic = self.info_topic if info and not camera else self.depth_topic
+            self._warn_once(topic, f"{place}: {topic}: {error}")
+            return camera, None
+
+    def _warn_once(self, topic: str | None, fault: str) -> None:
+        if topic not in self._warned:
+            self._warned.add(topic)
+            log.warning("Warning: %s. Frames go without this topic wherever it does not fit.", fault)
 
 
-@contextmanager
-def detections_bag(path: Path) -> Iterator[Callable[[Stamp, list[Detection]], None]]:
-    """Gives `write(stamp, detections)`. The bag is sqlite3, which every ROS 2 plays."""
-    with blaming(path):
-        if os.path.lexists(path):
-            raise InputError("it exists, and a bag is never overwritten")
-        if path.suffix in SUFFIXES:
-            raise InputError(f"a ROS 2 bag is a folder: name it without {path.suffix}")
-        store = _typestore()
-    from rosbags.rosbag2 import Writer
-    from rosbags.typesys import get_types_from_msg
+class _Queue:
+    """Frames that wait for the other messages of their moment, in bounded memory."""
 
-    for name, fields in VISION_MSGS.items():
-        store.register(get_types_from_msg(fields, f"vision_msgs/msg/{name}"))
-    # Ours come last, and win: geometry_msgs has a Pose2D too.
-    types = SimpleNamespace(**{name.rpartition("/")[2]: kind for name, kind in store.types.items()})
+    def __init__(self, has_info: bool, has_depth: bool) -> None:
+        self._has_info, self._has_depth = has_info, has_depth
+        self.frames: deque[Record] = deque()
+        self.infos: deque[Any] = deque(maxlen=2 * MAX_APART)
+        self.depths: deque[Any] = deque(maxlen=2 * MAX_APART)
 
-    def write(stamp: Stamp, found: list[Detection]) -> None:
-        header = types.Header(types.Time(*divmod(stamp.taken, 10**9)), stamp.frame_id)
-        array = types.Detection2DArray(
-            header, [detection_2d(types, header, each, hypothesis(types, each)) for each in found]
+    def is_ready(self) -> bool:
+        """Whether the oldest frame has nothing to wait for."""
+        if len(self.frames) < 2:  # its CameraInfo may be recorded just after it
+            return False
+        if len(self.frames) > MAX_APART or not (image := self.frames[0].message):
+            return True
+        if self._has_info and not self.infos:
+            return False
+        return not self._has_depth or (bool(self.depths) and lead(image.header, self.depths[-1]) <= 0)
+
+    def pop(self) -> tuple[Record, Any, Any]:
+        frame = self.frames.popleft()
+        if not frame.message:
+            return frame, None, None
+        header = frame.message.header
+        info, depth = (
+            nearest(header, reversed(kept)) if kept else None for kept in (self.infos, self.depths)
         )
-        with blaming(path, Exception):
-            writer.write(connection, stamp.recorded, store.serialize_cdr(array, connection.msgtype))
-
-    writer = Writer(path, version=8)
-    with blaming(path):
-        writer.open()
-    try:
-        connection = writer.add_connection(
-            DETECTIONS_TOPIC, types.Detection2DArray.__msgtype__, typestore=store
-        )
-        yield write
-    finally:  # an interrupted run keeps what it has found
-        with blaming(path, Exception):
-            writer.close()
-
-
-def _typestore() -> Any:
-    try:
-        from rosbags.typesys import Stores, get_typestore
-    except ImportError as error:
-        raise InputError("bags need `pip install rosbags`") from error
-    return get_typestore(Stores.ROS2_HUMBLE)
-
-
-def _choose_topic(topics: list[str], wanted: str | None) -> str:
-    """Unless told: the one camera, raw if it is there in both forms, and not depth or our own drawings."""
-    if wanted:
-        topic = "/" + wanted.lstrip("/")
-        fitting = [each for each in topics if "/" + each.lstrip("/") in (topic, f"{topic}/compressed")]
-    else:
-        fitting = [
-            each
-            for each in topics
-            if "depth" not in each.lower()
-            and not each.removesuffix("/compressed").endswith(("/debug_image", "/mask"))
-        ]
-    if len({each.removesuffix("/compressed") for each in fitting}) == 1:
-        return min(fitting, key=len)
-    raise InputError(f"choose a --topic from {', '.join(sorted(topics))}" if topics else "it has no images")
+        while len(self.depths) > 1 and lead(header, self.depths[0]) > MAX_SKEW:
+            self.depths.popleft()
+        return frame, info, depth

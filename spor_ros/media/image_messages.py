@@ -11,6 +11,7 @@ import numpy as np
 from ..core.camera import Depth, Pinhole
 from ..core.images import as_bgr, check_size, widen_lone_pixel
 from ..errors import InputError
+from .bit_depth import BitDepth
 from .pictures import decode_picture
 
 
@@ -20,17 +21,19 @@ class Layout(NamedTuple):
     to_bgr: int | None = None
 
 
+_MOSAICS = {  # OpenCV names each after its second row
+    "bayer_rggb": cv2.COLOR_BayerBG2BGR,
+    "bayer_bggr": cv2.COLOR_BayerRG2BGR,
+    "bayer_gbrg": cv2.COLOR_BayerGR2BGR,
+    "bayer_grbg": cv2.COLOR_BayerGB2BGR,
+}
 _ORDERS = {
     "mono": (1, cv2.COLOR_GRAY2BGR),
     "bgr": (3, None),
     "rgb": (3, cv2.COLOR_RGB2BGR),
     "bgra": (4, cv2.COLOR_BGRA2BGR),
     "rgba": (4, cv2.COLOR_RGBA2BGR),
-    # OpenCV names a mosaic after its second row.
-    "bayer_rggb": (1, cv2.COLOR_BayerBG2BGR),
-    "bayer_bggr": (1, cv2.COLOR_BayerRG2BGR),
-    "bayer_gbrg": (1, cv2.COLOR_BayerGR2BGR),
-    "bayer_grbg": (1, cv2.COLOR_BayerGB2BGR),
+    **{name: (1, to_bgr) for name, to_bgr in _MOSAICS.items()},
 }
 _SAMPLES = {8: "u1", 16: "u2"}
 COLOUR_LAYOUTS = {
@@ -60,19 +63,25 @@ _PNG = b"\x89PNG"
 _ASPECT_TOLERANCE = 0.01
 
 
-def decode_colour(message: Any) -> np.ndarray:
-    """An Image or CompressedImage as BGR bytes, which may share its memory."""
-    if hasattr(message, "format"):  # the payload decides; drivers often get the string wrong
-        return as_bgr(_to_bytes(decode_picture(io.BytesIO(message.data))))
+def decode_colour(message: Any, bit_depth: BitDepth | None = None) -> np.ndarray:
+    """An Image or CompressedImage as BGR bytes, which may share its memory.
+
+    Give all frames of a stream the same `bit_depth`. Without it, a 16-bit frame is judged by itself.
+    """
+    bit_depth = bit_depth or BitDepth()
+    if hasattr(message, "format"):
+        return _decode_compressed(message, bit_depth)
     if message.encoding in PLANAR_LAYOUTS:
         return _decode_planar(message, *PLANAR_LAYOUTS[message.encoding])
     if message.encoding not in COLOUR_LAYOUTS:
         raise InputError(f"the encoding {message.encoding!r:.40} is not colour, mono, Bayer or YUV")
     kind, channels, to_bgr = COLOUR_LAYOUTS[message.encoding]
-    pixels = _to_bytes(_plane(message, kind, (message.height, message.width, channels), message.step))
+    pixels = bit_depth.to_bytes(
+        _plane(message, kind, (message.height, message.width, channels), message.step)
+    )
     if channels == 2 and message.width % 2:
         raise InputError(f"{message.encoding} needs an even width, not {message.width}")
-    return pixels if to_bgr is None else cv2.cvtColor(widen_lone_pixel(pixels), to_bgr)[:, : message.width]
+    return pixels if to_bgr is None else _converted(pixels, to_bgr)
 
 
 def decode_depth(message: Any, metres_per_unit: float = 0) -> Depth:
@@ -132,8 +141,17 @@ def _plane(message: Any, kind: str, shape: tuple[int, int, int], step: int, offs
     return np.require(view, sample.newbyteorder("="), "A")
 
 
-def _to_bytes(pixels: np.ndarray) -> np.ndarray:
-    return pixels if pixels.dtype == np.uint8 else cv2.convertScaleAbs(pixels, alpha=255 / 65535)
+def _converted(pixels: np.ndarray, to_bgr: int) -> np.ndarray:
+    return cv2.cvtColor(widen_lone_pixel(pixels), to_bgr)[:, : pixels.shape[1]]
+
+
+def _decode_compressed(message: Any, bit_depth: BitDepth) -> np.ndarray:
+    """The payload decides, as drivers often get the format wrong. But only the format tells of a mosaic."""
+    pixels = bit_depth.to_bytes(decode_picture(io.BytesIO(message.data)))
+    mosaic = next((to_bgr for name, to_bgr in _MOSAICS.items() if name in message.format), None)
+    if mosaic and pixels.ndim == 2 and "jpeg compressed mono" not in message.format:  # that was made grey
+        return _converted(pixels, mosaic)
+    return as_bgr(pixels)
 
 
 def _decode_planar(message: Any, share: int, u: int, v: int) -> np.ndarray:
@@ -152,8 +170,8 @@ def _decompress_depth(message: Any) -> np.ndarray:
     if not data.startswith(_PNG, start):
         raise InputError(f"compressed depth must be PNG, and this {message.format!r:.40} is not")
     values = decode_picture(io.BytesIO(data[start:]))
-    if values.dtype != np.uint16:
-        raise InputError("compressed depth must have 16 bits")
+    if values.dtype != np.uint16 or values.ndim != 2:
+        raise InputError("compressed depth must have one channel of 16 bits")
     if not (start and message.format.startswith("32FC1")):
         return values
     _, numerator, offset = _DEPTH_HEADER.unpack_from(data)

@@ -1,10 +1,9 @@
-"""Picture files and their masks."""
+"""Picture files, and their masks as a library names them."""
 
 import re
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
@@ -12,34 +11,22 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..core.images import check_size
 from ..core.view import View
-from ..cutting.views import Cutter, make_view
+from ..cutting.views import make_view
 from ..errors import InputError, blaming
+from .bit_depth import BitDepth
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+ALL_SUFFIXES = SUFFIXES | {".jfif", ".jpe", ".pbm", ".pnm"}  # outside a library, whose format is fixed
 FORMATS = "JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP"
 MASK_SUFFIX = ".mask.png"
 
 
-def pictures_in(folder: Path) -> list[Path]:
+def pictures_in(folder: Path, suffixes: set[str] = SUFFIXES) -> list[Path]:
     """Without masks and hidden files, and with 9.png before 10.png."""
     files = [
-        file for file in folder.iterdir() if file.suffix.lower() in SUFFIXES and not file.name.startswith(".")
+        file for file in folder.iterdir() if file.suffix.lower() in suffixes and not file.name.startswith(".")
     ]
-    return sorted((file for file in files if not _is_mask(file)), key=_counting_order)
-
-
-def find_pictures(sources: Iterable[Path]) -> list[Path]:
-    """The files named and the pictures in the folders named, less the masks that belong to them."""
-    pictures = []
-    for source in sources:
-        with blaming(source):
-            source.stat()
-            found = pictures_in(source) if source.is_dir() else [source]
-            if not found:
-                raise InputError(f"the folder has no pictures ({' '.join(sorted(SUFFIXES))})")
-        pictures += found
-    masks = set(map(mask_beside, pictures))
-    return [picture for picture in pictures if picture not in masks]
+    return sorted((file for file in files if not _is_mask(file)), key=counting_order)
 
 
 def mask_beside(picture: Path) -> Path:
@@ -51,23 +38,18 @@ def mask_beside(picture: Path) -> Path:
 def read_picture(file: Path) -> np.ndarray:
     """Upright, as grey, BGR or BGRA bytes."""
     with blaming(file), file.open("rb") as stream:
-        pixels = decode_picture(stream, upright=True)
-    # Masks of 16 bits often hold only 0 and 1.
-    return pixels if pixels.dtype == np.uint8 else (pixels >> 8 * (pixels.max() > 255)).astype(np.uint8)
+        return BitDepth().to_bytes(decode_picture(stream, upright=True))
 
 
-def read_mask(picture: Path) -> np.ndarray | None:
-    return read_picture(file) if (file := mask_beside(picture)).exists() else None
-
-
-def read_view(file: Path, cut: Cutter | None = None) -> View:
-    image, mask = read_picture(file), read_mask(file)
+def read_view(file: Path) -> View:
+    """One of a library's views."""
+    image, mask = read_picture(file), read_picture(beside) if (beside := mask_beside(file)).exists() else None
     with blaming(file):
-        return make_view(image, mask, cut)
+        return make_view(image, mask)
 
 
 def decode_picture(stream: BinaryIO, upright: bool = False) -> np.ndarray:
-    """Grey (8 or 16 bits), BGR or BGRA.
+    """Grey, BGR or BGRA, of 8 or 16 bits.
 
     Unlike OpenCV, Pillow tells the size before it decodes, and refuses a cut-off file.
     """
@@ -76,8 +58,9 @@ def decode_picture(stream: BinaryIO, upright: bool = False) -> np.ndarray:
             warnings.simplefilter("ignore")  # of great size, which is checked here, and of odd metadata
             picture: Image.Image = Image.open(stream, formats=FORMATS)
             check_size(*picture.size)
-            picture = ImageOps.exif_transpose(picture) if upright else picture
-            return _to_array(picture)
+            deep = _has_deep_colour(picture)
+            pixels = _to_array(ImageOps.exif_transpose(picture) if upright else picture)
+            return _with_deep_colour(pixels, stream, upright) if deep else pixels
     except UnidentifiedImageError as error:
         raise InputError(f"not a picture ({', '.join(FORMATS)})") from error
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
@@ -100,9 +83,26 @@ def _to_array(picture: Image.Image) -> np.ndarray:
     return cv2.cvtColor(padded.reshape(picture.height, picture.width, 4), cv2.COLOR_RGBA2BGR)
 
 
+def _has_deep_colour(picture: Any) -> bool:
+    """Only the arguments of Pillow's decoder show it, and only until the picture is loaded."""
+    return picture.mode.startswith("RGB") and any(
+        re.search(";16|65535", str(tile[3])) for tile in picture.tile
+    )
+
+
+def _with_deep_colour(pixels: np.ndarray, stream: BinaryIO, upright: bool) -> np.ndarray:
+    """Pillow keeps only the high byte of 16-bit colour, which is next to nothing of a 10-bit camera's."""
+    stream.seek(0)
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | (0 if upright else cv2.IMREAD_IGNORE_ORIENTATION)
+    bgr = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), flags)
+    if bgr is None or bgr.dtype != np.uint16:
+        return pixels
+    return np.dstack([bgr, pixels[..., 3:].astype(np.uint16) << 8])
+
+
 def _is_mask(file: Path) -> bool:
     return file.name.lower().endswith(MASK_SUFFIX)
 
 
-def _counting_order(file: Path) -> tuple[str, str]:
+def counting_order(file: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(30), file.name), file.name

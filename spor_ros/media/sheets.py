@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, PngImagePlugin
 
 from ..core.images import zoomed
 from ..errors import InputError, blaming
 from .drawing import write
+from .outputs import save_png
 
 GAP, CAPTION = 4, 20  # pixels
 PLAIN, ALARM = (235, 235, 235), (90, 170, 255)
-MARK = "Software", "spor_ros"  # tells our sheets from the user's pictures
 
 
 class Tile(NamedTuple):
@@ -47,16 +46,10 @@ def make_sheet(tiles: Sequence[Tile], size: tuple[int, int], columns: int) -> np
 
 
 def save_sheet(file: Path, sheet: np.ndarray) -> Path:
-    """As PNG. It replaces an earlier sheet, and nothing else."""
+    """As PNG. It replaces an earlier picture of ours, and nothing else."""
     with blaming(file):
         if file.suffix.lower() != ".png":
             raise InputError("a sheet's name must end in .png")
-        if file.exists():
-            with Image.open(file) as old:
-                if MARK not in old.info.items():
-                    raise InputError("it is not an earlier sheet, so it is not overwritten")
         file.parent.mkdir(parents=True, exist_ok=True)
-        info = PngImagePlugin.PngInfo()
-        info.add_text(*MARK)
-        Image.fromarray(sheet[..., ::-1]).save(file, pnginfo=info, compress_level=1)
+    save_png(file, sheet)
     return file

@@ -13,8 +13,9 @@ from ..errors import InputError, blaming
 from ..library import Library
 from ..library.taught_object import check_name
 from ..library.views import MAX_VIEWS, check_count
-from ..media.clips import Clip, Shot, shots_from
-from ..media.pictures import read_mask, read_view
+from ..media.clips import shots_from
+from ..media.pictures import read_view
+from ..media.shots import Clip, Shot
 from ..recognisers import RIGID, cutter
 from .collection import MAX_KEPT, Collection
 from .flaws import flaws_of
@@ -46,6 +47,7 @@ class Lesson:
         self._library, self._name = library, check_name(name)
         self._kind = library.kind_of(self._name, kind)
         self.cut = lambda bgr: cutter(self._kind, box(bgr) if callable(box) else box, point)(bgr)
+        self._aimed = box is not None or point is not None
         self._views: list[View] = []
         self._notes: list[str] = []
 
@@ -62,18 +64,23 @@ class Lesson:
             if first:
                 raise InputError(f"{clip.sources[0]}: pictures have no frame numbers unless they are tracked")
             check_count(self._name, len(self._views) + clip.length)
-            self._views += [read_view(file, self.cut) for file in progress(clip.sources, clip.length)]
+            self._views += map(self._view_in, progress(clip.shots, clip.length))
             return
         shots = shots_from(clip, first)
         start = next(shots)
-        image, drawn = start.decode(), None if clip.rate else read_mask(start.source)
+        image, drawn = start.decode(), start.read_mask()
         with blaming(start):
-            mask = mask_of(image, drawn, self.cut)
+            mask = mask_of(image, drawn, self.cut, self._aimed)
             self.add_view(image, mask)
         if clip.live:  # its clock ran on while the box was dragged
             start = next(shots, start)
         frames = _thinned(progress(shots, max(clip.length - first, 0)), start.seconds)
         self.follow(image, mask, frames, seconds, clip.live)
+
+    def _view_in(self, picture: Shot) -> View:
+        image, drawn = picture.decode(), picture.read_mask()
+        with blaming(picture):
+            return make_view(image, drawn, self.cut, self._aimed)
 
     def add_view(self, image: np.ndarray, mask: np.ndarray) -> None:
         self._views.append(make_view(image, mask))
@@ -119,9 +126,9 @@ class Lesson:
 def _thinned(shots: Iterable[Shot], start: float) -> Iterator[tuple[float, np.ndarray]]:
     last = start
     for shot in shots:
-        if not 0 <= shot.seconds - last < PERIOD:
+        if not 0 <= shot.seconds - last < PERIOD and (image := shot.decode_or_report()) is not None:
             last = shot.seconds
-            yield last - start, shot.decode()
+            yield last - start, image
 
 
 def _if_flawless(bgr: np.ndarray, mask: np.ndarray) -> View | None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..detector import Detector
 from ..library import Library
-from ..media.clips import Clip
 from ..media.pictures import read_picture
+from ..media.shots import Clip
 
 FRAMES = 100  # that one lesson keeps at most
 LIVE_STRIDE = 10  # frames, where their number is unknown
@@ -34,4 +34,10 @@ def _spread(clips: list[Clip]) -> Iterator[np.ndarray]:
     total = sum(clip.length or FRAMES * LIVE_STRIDE for clip in clips)
     chosen = set(np.linspace(0, total - 1, FRAMES).round().astype(int).tolist())
     shots = itertools.islice(itertools.chain.from_iterable(clip.shots for clip in clips), total)
-    return (shot.decode() for number, shot in enumerate(shots) if number in chosen)
+    for number, shot in enumerate(shots):
+        # A bad picture is the user's to put right, and a recording's bad frame is not.
+        if (
+            number in chosen
+            and (image := shot.decode() if shot.number is None else shot.decode_or_report()) is not None
+        ):
+            yield image
