@@ -20,18 +20,20 @@ setup(
     ],
     install_requires=[
         "click>=8.0.3",
+        "lz4",
         "mcap>=1.0",
         "numba>=0.55,!=0.58.0",  # 0.58.0 claims NumPy 1.21, and then refuses it
         "numpy>=1.21.5",
         "opencv-python-headless>=4.5.4.60",
         "pillow>=9.0.1",
         "pyyaml>=5.4.1",
-        "rosbags>=0.10.4",
+        "rosbags>=0.11.0",
         "scikit-learn>=0.23.2",
         "scipy>=1.8.0",
         "tabulate>=0.8.9",
         "threadpoolctl>=3.1.0",
         "tqdm>=4.57.0",
+        "zstandard",
     ],
     extras_require={"test": ["pycocotools", "pytest"]},
     entry_points={

@@ -1,7 +1,7 @@
 """spor detect"""
 
 import logging
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import click
@@ -52,7 +52,6 @@ def detect(
     from .. import Detector, Tracker
     from ..media.album import Album
     from ..media.clips import open_clips
-    from ..media.detection_bags import detections_bag
     from ..media.drawing import draw
     from ..media.shots import Clip
     from ..resources import use_threads
@@ -79,5 +78,13 @@ def detect(
             return lambda image, seconds, *_: tracker.update(image, seconds)
         return lambda image, *_: detector.detect(image)
 
-    with detections_bag(bag) if bag else nullcontext() as record:
+    with _recording(bag) as record:
         run_frames(clips, finder_for, report, album, draw, record)
+
+
+def _recording(bag: Path | None) -> AbstractContextManager:
+    if not bag:
+        return nullcontext()
+    from ..media.detection_bags import detections_bag  # only bags need rosbags
+
+    return detections_bag(bag)

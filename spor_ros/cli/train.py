@@ -52,9 +52,9 @@ def train(
 ) -> None:
     """Add views of the object NAME from pictures, folders, videos, rosbags or a webcam (/dev/video0).
 
-    X.mask.png beside X.png or X.jpg is its mask, and so is transparency. With no mask, the object is cut
-    out at the box or the point, or else out of the whole picture. In a stream it is then followed, and each
-    new side of it is kept. If any picture cannot be used, none is added.
+    X.mask.png, X_mask.png or masks/X.png is the mask of X.png or X.jpg. With no mask, the object is cut out
+    at the box or the point, or else by transparency, or else out of the whole picture. In a stream it is then
+    followed, and each new side of it is kept. If any picture cannot be used, none is added.
     """
     if sum(map(bool, (box, point, select))) > 1:
         raise click.UsageError("Give only one of --box, --point and --select.")
