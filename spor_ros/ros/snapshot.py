@@ -13,6 +13,7 @@ from std_msgs.msg import Header
 
 from ..core.camera import Depth, Pinhole
 from ..errors import InputError, blaming
+from ..media.bit_depth import BitDepth
 from ..media.image_messages import decode_colour
 from .camera import FOLLOW_PERIOD, SILENCE, Camera, Picture, Topics
 from .feed import QUEUE
@@ -54,14 +55,14 @@ class Photographer:
                 raise InputError(camera.explain_silence(camera.image).rstrip("."))
             first = frames.pop()
             with blaming(camera.image.source.topic):
-                bgr = decode_colour(first)
+                bgr = decode_colour(first, bit_depth := BitDepth())
             yield Snapshot(0, bgr, *self._geometry(camera, first.header, bgr, depth_scale))
             start = time.monotonic()
             while self._wait(camera, lambda: bool(frames), SILENCE):
                 for _ in range(2 * QUEUE):  # what came meanwhile is old
                     self._executor.spin_once(0)
                 with suppress(InputError):
-                    yield Snapshot(time.monotonic() - start, decode_colour(frames.pop()))
+                    yield Snapshot(time.monotonic() - start, decode_colour(frames.pop(), bit_depth))
 
     def _geometry(
         self, camera: Camera, header: Header, bgr: np.ndarray, depth_scale: float

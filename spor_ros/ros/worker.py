@@ -10,6 +10,7 @@ from std_msgs.msg import Header
 
 from ..core.camera import Depth, Pinhole
 from ..errors import InputError
+from ..media.bit_depth import BitDepth
 from ..media.image_messages import decode_colour
 from ..tracker import Tracker
 from .camera import Camera, Picture, Topics
@@ -35,6 +36,7 @@ class Worker(threading.Thread):
         self._newest: deque[tuple[Picture, float]] = deque(maxlen=1)
         self._change = threading.Condition()
         self._stopping = False
+        self._bit_depth = BitDepth()
         self._next_depth_wait = self._last_turn = 0.0
         self.camera = Camera(node, Topics.of(node, parameters["image_transport"]), self._receive)
 
@@ -75,7 +77,7 @@ class Worker(threading.Thread):
         return None
 
     def _process(self, message: Picture, arrived: float) -> None:
-        header, bgr = message.header, decode_colour(message)
+        header, bgr = message.header, decode_colour(message, self._bit_depth)
         detector, parameters = self._tracker.detector, self._parameters
         detector.min_score, detector.min_scores = parameters["min_score"], parameters.own_thresholds()
         detector.objects, detector.min_size = parameters["objects"], parameters["min_size"]
