@@ -8,6 +8,8 @@
     models: ""
     # raw, compressed, or auto: raw if it is offered, and never both.
     image_transport: auto
+    # false leaves the camera's depth unread, which saves its bandwidth.
+    use_depth: true
     # Metres in one unit of depth. 0 means millimetres in 16UC1 and metres in 32FC1.
     depth_scale: 0.0
 

@@ -69,7 +69,7 @@ def cameras(topics: Collection[Topic]) -> list[Topic]:
     contents = {
         topic: content
         for topic, content in _contents(topics).items()
-        if content != Content.DEPTH and _leaf(topic) not in OUR_PICTURES
+        if content != Content.DEPTH and not is_ours(topic)
     }
     best = min(contents.values(), default=None)
     pictures = sorted((topic for topic in contents if contents[topic] == best), key=_preference)
@@ -98,6 +98,11 @@ def depth_of(image: Topic, topics: Collection[Topic]) -> Topic | None:
     depths.sort(key=lambda topic: (topic.name.endswith("/compressed"), topic.kind != image.kind))
     patterns = (f"{re.escape(_device(image))}/({pattern})" for pattern in ALIGNED_DEPTH)
     return next((each for pattern in patterns for each in depths if re.fullmatch(pattern, _stem(each))), None)
+
+
+def is_ours(topic: Topic) -> bool:
+    """Whether it is a picture that one of our nodes draws."""
+    return _leaf(topic) in OUR_PICTURES
 
 
 def is_rectified(name: str) -> bool:

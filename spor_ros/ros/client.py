@@ -72,7 +72,7 @@ class Client:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self._node)
         self._introduced = time.monotonic() + DISCOVERY
-        self._taught: set[str] = set()
+        self._taught: set[str] | None = None  # until a detector has loaded its library
         self._node.create_subscription(LabelInfo, "label_info", self._note_taught, LATCHED)
 
     def __enter__(self) -> "Client":
@@ -89,11 +89,12 @@ class Client:
     def find(self, name: str, timeout: float = 5.0) -> Answer:
         """Look for `timeout` seconds at most, in frames that are newer than this call."""
         name, asked = canonical(name), time.time()
-        if not self._detector_is_active(max(timeout, self._introduced - time.monotonic())):
+        patience = max(timeout, self._introduced - time.monotonic())
+        if not self._detector_is_active(patience):
             return Answer(Outcome.NO_DETECTOR)
-        if not self._wait(
-            lambda: name in self._taught, max(NEWS, self._introduced - time.monotonic() - NEWS)
-        ):
+        if not self._wait(lambda: self._taught is not None, max(patience, NEWS)):
+            return Answer(Outcome.NO_DETECTOR)
+        if not self._wait(lambda: name in (self._taught or ()), NEWS):
             return Answer(Outcome.NEVER_TAUGHT)
 
         watch = _Watch(name, asked)

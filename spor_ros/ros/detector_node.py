@@ -12,13 +12,14 @@ from ..config import READY
 from ..detector import Detector
 from ..rigid.warm_up import warm_up
 from ..tracker import Tracker
-from .camera import FOLLOW_PERIOD, SILENCE
+from .camera import SILENCE, Camera, explain_loss
 from .clocks import ration_sim_clock, steady_timer
 from .health import Health
 from .library_watcher import LibraryWatcher
 from .logs import log_through
 from .outputs import Outputs
 from .parameters import DETECTOR, Parameters
+from .wiring import FOLLOW_PERIOD
 from .worker import Worker
 
 DIAGNOSTICS_PERIOD = 1.0  # seconds
@@ -28,6 +29,8 @@ log = logging.getLogger(__name__)
 
 
 class DetectorNode(LifecycleNode):
+    """No transition waits for the library, whose first load may take a minute: a manager would give up."""
+
     def __init__(self) -> None:
         super().__init__("detector")
         log_through(self)
@@ -38,7 +41,10 @@ class DetectorNode(LifecycleNode):
         )
         self._tracker = Tracker(self._detector)
         self._outputs, self._health = Outputs(self), Health(self)
-        self._worker: Worker | None = None
+        self._watcher = LibraryWatcher(self._detector.library, warm_up)
+        self._active = False
+        self._worker: Worker | None = None  # while it is active, once the library is loaded
+        steady_timer(self, FOLLOW_PERIOD, self._follow)
         steady_timer(self, DIAGNOSTICS_PERIOD, self._diagnose)
         for service in self.services:
             if service.srv_type is ChangeState:
@@ -48,24 +54,18 @@ class DetectorNode(LifecycleNode):
             self.trigger_activate()
 
     def on_configure(self, _state: LifecycleState) -> TransitionCallbackReturn:
-        self._watcher = LibraryWatcher(self._detector.library, self._health.problems, self._announce)
-        if not self._detector.library.objects:
-            warm_up()  # or the first object to be taught would cost frames
+        self._watcher.start()
         return SUCCESS
 
     def on_activate(self, _state: LifecycleState) -> TransitionCallbackReturn:
-        self._worker = Worker(self, self._tracker, self._settings, self._outputs, self._health)
-        self._follow_timer = steady_timer(self, FOLLOW_PERIOD, self._worker.camera.follow)
-        self._worker.start()
-        self._watcher.start()
-        log.info("%s on %s", READY, self._worker.camera.image.source.topic)
+        self._active = self._watcher.watching = True
+        self._follow()
         return SUCCESS
 
     def on_deactivate(self, _state: LifecycleState | None = None) -> TransitionCallbackReturn:
+        self._active = self._watcher.watching = False
         if self._worker:
-            self.destroy_timer(self._follow_timer)
             self._worker.stop()
-            self._watcher.stop()
             self._worker = None
         return SUCCESS
 
@@ -74,38 +74,49 @@ class DetectorNode(LifecycleNode):
 
     def destroy_node(self) -> None:
         self.on_deactivate()
+        self._watcher.stop()
         super().destroy_node()
 
-    def _announce(self) -> None:
+    def _follow(self) -> None:
+        """Keep up with the library, the settings and the ROS graph."""
+        if not self._watcher.loaded:
+            return
         for name in self._detector.library.objects:
             self._settings.offer_own_threshold(name)
         self._outputs.announce(self._detector.library, self._settings["min_score"])
+        if self._worker:
+            self._worker.camera.follow()
+        elif self._active:
+            self._worker = Worker(self, self._tracker, self._settings, self._outputs, self._health)
+            self._worker.start()
+            log.info(READY)
 
     def _diagnose(self) -> None:
         library, problems = self._detector.library, self._health.problems
-        if not self._worker:
-            self._health.publish("inactive", "", len(library.objects), [], [])
-            return
-        camera, errors, warnings = self._worker.camera, [], list(library.problems.values())
-        if time.monotonic() - camera.image.heard > SILENCE:
-            errors.append(camera.explain_silence(camera.image))
-            problems.report("camera", errors[0])
-        else:
-            problems.clear("camera")
-        depth_is_wanted = self.resolve_topic_name("depth") != self.resolve_topic_name(
-            "depth", only_expand=True
+        errors = [self._watcher.failure]
+        warnings = [self._watcher.progress, *self._settings.typos, *library.problems.values()]
+        if self._worker:
+            errors.append(self._check_camera(self._worker.camera))
+            problems.update("choice", None if errors[-1] else self._worker.wiring.doubt(), SILENCE)
+            problems.update("names", " ".join(self._settings.unknown_objects(library.objects)))
+            if not library.objects:
+                warnings.append(f"No objects are taught in {library.folder}.")
+        state = "active" if self._worker else "loading" if self._active else "inactive"
+        image = self._worker.camera.image if self._worker else None
+        self._health.publish(
+            state, image, len(library.objects), [*filter(None, errors)], [*filter(None, warnings)]
         )
-        if (
-            depth_is_wanted
-            and not (errors or camera.has_depth)
-            and time.monotonic() - camera.depth.heard > SILENCE
-        ):
-            problems.report("depth", camera.explain_silence(camera.depth))
-        if not library.objects:
-            warnings.append(f"No objects are taught in {library.folder}.")
-        elif unknown := [name for name in self._settings["objects"] if name not in library.objects]:
-            problems.report("objects", f"`objects` has names that were never taught: {', '.join(unknown)}.")
-        self._health.publish("active", camera.image.source.topic, len(library.objects), errors, warnings)
+
+    def _check_camera(self, camera: Camera) -> str | None:
+        """Report what is wrong with its topics. Returns why no frames come, if none do."""
+        problems, now = self._health.problems, time.monotonic()
+        silence = camera.explain_silence(camera.image) if now - camera.image.heard > SILENCE else None
+        problems.update("camera", silence or explain_loss(camera.image))
+        if depth := camera.depth:
+            missing = camera.expects_depth and not (silence or camera.has_depth)
+            problems.update("no depth", camera.explain_silence(depth) if missing else None, SILENCE)
+            problems.update("lost depth", None if missing else explain_loss(depth))
+        return silence
 
 
 def _refuse_if_invalid(

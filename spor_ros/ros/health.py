@@ -8,6 +8,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from .clocks import SAME_CLOCK, seconds_of
+from .feed import Feed
 from .logs import Problems
 from .qos import RESULTS
 
@@ -33,7 +34,9 @@ class Health:
         self.processed += 1
         self._recent.append((now, max(now - arrived, by_stamp * (by_stamp < SAME_CLOCK)), detection_time))
 
-    def publish(self, state: str, topic: str, objects: int, errors: list[str], warnings: list[str]) -> None:
+    def publish(
+        self, state: str, image: Feed | None, objects: int, errors: list[str], warnings: list[str]
+    ) -> None:
         warnings = [text for text in warnings + self.problems.current() if text not in errors]
         recent = [row for row in list(self._recent) if row[0] > time.monotonic() - WINDOW]
         times, ages, costs = zip(*recent) if recent else ((0,), (0,), (0,))
@@ -44,7 +47,7 @@ class Health:
             level=level,
             name=f"{self._node.get_fully_qualified_name().lstrip('/')}: detection",
             message=" ".join(errors + warnings) or state,
-            hardware_id=topic,
+            hardware_id=image.source.topic if image else "",
             values=key_values(
                 state=state,
                 objects=objects,
@@ -54,6 +57,7 @@ class Health:
                 processed_frames=self.processed,
                 dropped_frames=self.dropped,
                 bad_frames=self.bad,
+                lost_frames=image.lost if image else 0,
             ),
         )
         header = Header(stamp=self._node.get_clock().now().to_msg())

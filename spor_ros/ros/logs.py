@@ -61,6 +61,13 @@ class Problems:
                 problem.told.add(cause)
                 log.warning("%s", text)
 
+    def update(self, subject: str, text: str | None, patience: float = 0) -> None:
+        """For a subject that is checked regularly: None means that all is well with it."""
+        if text:
+            self.report(subject, text, patience)
+        else:
+            self.clear(subject)
+
     def clear(self, subject: str) -> None:
         self._open.pop(subject, None)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rclpy.executors import Executor
 
 STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
+REFUSED, CRASHED = 1, os.EX_SOFTWARE  # exit codes; only after a crash can a new start help
 GRACE = 2.0  # seconds for work in hand; the library stays whole wherever teaching is cut off
 
 log = logging.getLogger("spor_ros")
@@ -47,16 +48,16 @@ def _run(module: str, node_class: str) -> NoReturn:
     signal.sigwait(STOP_SIGNALS)
     server.stop()
     rclpy.try_shutdown()
-    if threading.active_count() > 1:  # still teaching or compiling, which nothing can interrupt
-        os._exit(server.failed)
-    sys.exit(int(server.failed))
+    if threading.active_count() > 1:  # still teaching, fitting or compiling, which nothing can interrupt
+        os._exit(server.exit_code)
+    sys.exit(server.exit_code)
 
 
 class _Server(threading.Thread):
     def __init__(self, module: str, node_class: str, executor: "Executor") -> None:
         super().__init__()
         self._module, self._node_class, self._executor = module, node_class, executor
-        self._stopping = self.failed = False
+        self._stopping, self.exit_code = False, 0
 
     def run(self) -> None:
         try:
@@ -64,8 +65,9 @@ class _Server(threading.Thread):
         except Exception as error:
             if not self._stopping:
                 reason = failed_import(error)
-                log.error("%s", reason or error, exc_info=not (reason or isinstance(error, InputError)))
-                self.failed = True
+                expected = reason or isinstance(error, InputError)
+                log.error("%s", reason or error, exc_info=not expected)
+                self.exit_code = REFUSED if expected else CRASHED
                 os.kill(os.getpid(), signal.SIGTERM)
 
     def stop(self) -> None:

@@ -16,6 +16,7 @@ from .sighting import Sighting
 
 PLANE = 1.0  # metres in front of the camera, where objects of unknown range are drawn
 LINE_WIDTH, TEXT_HEIGHT = 0.004, 0.03  # for each metre of range
+SPACE_WIDTH = TEXT_HEIGHT / 2  # a label's scale.x; at 0, RViz 2 sets its words about a metre apart
 LIFETIME = Duration(sec=1)  # so that they also vanish when the camera or the detector stops
 AXIS_COLOURS = [ColorRGBA(r=r, g=g, b=b, a=1.0) for r, g, b in np.eye(3).repeat(2, axis=0).tolist()]
 
@@ -49,7 +50,7 @@ def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, 
         "label": Marker(
             type=Marker.TEXT_VIEW_FACING,
             pose=pose(above, 0),
-            scale=vector(np.array([0, 0, TEXT_HEIGHT * distance])),
+            scale=vector(np.array([SPACE_WIDTH, 0, TEXT_HEIGHT]) * distance),
             color=colour,
             text=caption(detection),
         ),

@@ -6,6 +6,7 @@ from functools import cache
 
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3DArray, LabelInfo, VisionClass, VisionInfo
 from visualization_msgs.msg import MarkerArray
@@ -22,7 +23,8 @@ class Outputs:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._class_ids: dict[str, int] = defaultdict(itertools.count().__next__)  # never reused
-        self._versions = itertools.count(1)
+        self._version: int | None = None  # as last announced
+        self._min_score: float | None = None
         self._detections = node.create_publisher(Detection2DArray, "detections", RESULTS)
         self._detections_3d = node.create_publisher(Detection3DArray, "detections_3d", RESULTS)
         self._tf = node.create_publisher(TFMessage, "/tf", RESULTS)
@@ -54,16 +56,21 @@ class Outputs:
                 publisher.publish(build())
 
     def announce(self, library: LoadedLibrary, min_score: float) -> None:
-        classes = [VisionClass(class_id=self._class_ids[name], class_name=name) for name in library.objects]
-        labels = LabelInfo(class_map=classes, threshold=min_score)
-        info = VisionInfo(
-            method="spor_ros",
-            database_location=self._label_info.topic_name,
-            database_version=next(self._versions),
-        )
-        labels.header.stamp = info.header.stamp = self._node.get_clock().now().to_msg()
-        self._label_info.publish(labels)
-        self._vision_info.publish(info)
+        """Send the labels and the library's version, if they have changed."""
+        version, header = library.version, Header(stamp=self._node.get_clock().now().to_msg())
+        if (version, min_score) != (self._version, self._min_score):
+            classes = [
+                VisionClass(class_id=self._class_ids[name], class_name=name) for name in library.objects
+            ]
+            self._label_info.publish(LabelInfo(header=header, class_map=classes, threshold=min_score))
+        if version != self._version:
+            place = self._label_info.topic_name
+            self._vision_info.publish(
+                VisionInfo(
+                    header=header, method="spor_ros", database_location=place, database_version=version
+                )
+            )
+        self._version, self._min_score = version, min_score
 
     def _mask_of(self, sighting: Sighting) -> Image:
         # An object may be seen a moment before it is announced.

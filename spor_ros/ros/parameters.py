@@ -1,7 +1,8 @@
 """Every parameter, declared once, with its meaning and its check."""
 
+import difflib
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -66,6 +67,7 @@ SHARED = {
     "image_transport": Setting(
         "auto", _one_of("auto", "raw", "compressed"), "auto takes raw if it is offered.", live=False
     ),
+    "use_depth": Setting(True, SWITCH, "false leaves the camera's depth unread.", live=False),
     "depth_scale": Setting(
         0.0, _number(0, 1), "Metres in a unit of depth; 0 for mm in 16UC1 and m in 32FC1."
     ),
@@ -95,9 +97,16 @@ OWN_THRESHOLD = Setting(
     "This object's threshold, which wins over its object.yaml and min_score.",
 )
 
+ROS_OWN = "use_sim_time", "start_type_description_service", "qos_overrides."
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A question that offers the known name which is most like `name`, if any is."""
+    return "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(name, known, 1, 0.7))
+
 
 class Parameters:
-    """A node's checked values. Any thread may read them."""
+    """A node's checked values. Any thread may read them, but only the executor's changes them."""
 
     def __init__(self, node: Node, settings: Mapping[str, Setting]) -> None:
         self._node = node
@@ -106,6 +115,12 @@ class Parameters:
         node.add_on_set_parameters_callback(self._check)
         for name, setting in settings.items():
             self._declare(name, setting)
+        self.typos: list[str] = []  #: a sentence for each unknown setting that is much like a known one
+        for name in node._parameter_overrides:  # rclpy has no public way to see what was not declared
+            if not name.startswith(OWN_THRESHOLD_PREFIX):
+                self._check_name(name)
+            elif settings is DETECTOR:
+                self.offer_own_threshold(name.removeprefix(OWN_THRESHOLD_PREFIX))
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
@@ -117,6 +132,16 @@ class Parameters:
             if name.startswith(OWN_THRESHOLD_PREFIX) and value is not None
         }
 
+    def unknown_objects(self, taught: Collection[str]) -> list[str]:
+        """A sentence for each name in the detector's settings that is not an object's."""
+        names = {"objects": self["objects"], "min_scores": list(self.own_thresholds())}
+        return [
+            f"`{setting}` names {name}, which was never taught.{suggestion(name, taught)}"
+            for setting in names
+            for name in names[setting]
+            if name not in taught
+        ]
+
     def offer_own_threshold(self, object_name: str) -> None:
         name = OWN_THRESHOLD_PREFIX + object_name
         if name not in self._settings:
@@ -125,6 +150,14 @@ class Parameters:
             except InputError as error:
                 log.error("Ignoring a setting: %s", error)
                 self._declare(name, OWN_THRESHOLD, ignore_override=True)
+
+    def _check_name(self, name: str) -> None:
+        known = DETECTOR | TRAINER  # the nodes share a file
+        if name not in known and not name.startswith(ROS_OWN):
+            hint = suggestion(name, known)
+            log.warning("%s", text := f"There is no setting {name}.{hint}")
+            if hint:  # the others may be a robot's settings for all its nodes
+                self.typos.append(text)
 
     def _declare(self, name: str, setting: Setting, ignore_override: bool = False) -> None:
         self._settings[name] = setting

@@ -1,4 +1,4 @@
-"""Frames from the camera, on demand. Between lessons nothing is subscribed."""
+"""Frames from the camera, on demand. Between lessons it is not subscribed."""
 
 import time
 from collections import deque
@@ -15,24 +15,26 @@ from ..core.camera import Depth, Pinhole
 from ..errors import InputError, blaming
 from ..media.bit_depth import BitDepth
 from ..media.image_messages import decode_colour
-from .camera import FOLLOW_PERIOD, SILENCE, Camera, Picture, Topics
+from .camera import DEPTH_HISTORY, MAX_SKEW, SILENCE, Camera, Picture
+from .clocks import steady_timer
 from .feed import QUEUE
+from .parameters import Parameters
+from .wiring import FOLLOW_PERIOD, Wiring
 
-DEPTH_WAIT = 0.5  # seconds, and only if depth is on offer
+DEPTH_WAIT = 3.0  # seconds for depth and CameraInfo to begin, which they may do well after colour
 
 
 class Snapshot(NamedTuple):
     seconds: float  # since the first
     bgr: np.ndarray
-    camera: Pinhole | None = None
-    depth: Depth | None = None
+    geometry: tuple[Pinhole, Depth] | str = ""  # of the first alone; or else why it has none
 
 
 class Photographer:
     """It has a hidden node of its own, so that a callback of `owner` can wait for a frame."""
 
-    def __init__(self, owner: Node, transport: str) -> None:
-        self._topics = Topics.of(owner, transport)
+    def __init__(self, owner: Node, settings: Parameters) -> None:
+        self._settings = settings
         self._node = Node(
             f"_{owner.get_name()}_camera",
             namespace=owner.get_namespace(),
@@ -42,44 +44,66 @@ class Photographer:
         )
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self._node)
+        self._wiring = Wiring(owner, self._node, settings["image_transport"])
+        steady_timer(owner, FOLLOW_PERIOD, self._watch_graph)
 
     def close(self) -> None:
         self._executor.shutdown()
         self._node.destroy_node()
 
-    def film(self, depth_scale: float) -> Generator[Snapshot, None, None]:
-        """The next frame, with its depth, and then always the newest, until closed or the camera stops."""
-        frames: deque[Picture] = deque(maxlen=1)
-        with closing(Camera(self._node, self._topics, frames.append)) as camera:
+    def film(self) -> Generator[Snapshot, None, None]:
+        """The next frame that has depth, if any will, and then always the newest, until the camera stops."""
+        frames: deque[Picture] = deque(maxlen=DEPTH_HISTORY)
+        with closing(Camera(self._node, self._wiring, self._settings["use_depth"], frames.append)) as camera:
             if not self._wait(camera, lambda: bool(frames), SILENCE):
                 raise InputError(camera.explain_silence(camera.image).rstrip("."))
-            first = frames.pop()
+            first = self._first_with_depth(camera, frames) if camera.expects_depth else frames[0]
+            frames.clear()
             with blaming(camera.image.source.topic):
                 bgr = decode_colour(first, bit_depth := BitDepth())
-            yield Snapshot(0, bgr, *self._geometry(camera, first.header, bgr, depth_scale))
+            yield Snapshot(0, bgr, self._geometry(camera, first.header, bgr))
             start = time.monotonic()
             while self._wait(camera, lambda: bool(frames), SILENCE):
-                for _ in range(2 * QUEUE):  # what came meanwhile is old
-                    self._executor.spin_once(0)
+                self._take_what_waits()  # what came meanwhile is old
+                newest = frames.pop()
+                frames.clear()
                 with suppress(InputError):
-                    yield Snapshot(time.monotonic() - start, decode_colour(frames.pop(), bit_depth))
+                    yield Snapshot(time.monotonic() - start, decode_colour(newest, bit_depth))
 
-    def _geometry(
-        self, camera: Camera, header: Header, bgr: np.ndarray, depth_scale: float
-    ) -> tuple[Pinhole | None, Depth | None]:
-        with suppress(InputError):  # without these, only the object's width goes unmeasured
-            size = bgr.shape[1::-1]
-            if camera.depth.offered:
-                self._wait(
-                    camera, lambda: camera.await_depth(header, 0) and bool(camera.pinhole(*size)), DEPTH_WAIT
-                )
-            if camera.has_depth:
-                return camera.pinhole(*size), camera.depth_for(header, bgr.shape, depth_scale)
-        return None, None
+    def _watch_graph(self) -> None:
+        """Between lessons too, so that it takes the camera that the detector took."""
+        self._executor.spin_once(0)
+        self._wiring.look()
+
+    def _first_with_depth(self, camera: Camera, frames: deque[Picture]) -> Picture:
+        """Or else the very first, which is the one that the request meant."""
+        first = frames[0]
+
+        def paired() -> list[Picture]:
+            return [frame for frame in (first, *frames) if camera.await_depth(frame.header, 0, MAX_SKEW)]
+
+        self._wait(camera, lambda: camera.has_info and bool(paired()), DEPTH_WAIT)
+        return next(iter(paired()), first)
+
+    def _geometry(self, camera: Camera, header: Header, bgr: np.ndarray) -> tuple[Pinhole, Depth] | str:
+        if not (camera.depth and camera.expects_depth):
+            return "the camera gives no aligned depth" if camera.depth else "use_depth is false"
+        try:
+            depth = camera.depth_for(header, bgr.shape, self._settings["depth_scale"])
+            pinhole = camera.pinhole(*bgr.shape[1::-1])
+        except InputError as error:
+            return str(error)
+        return (pinhole, depth) if pinhole and depth else f"no depth came on {camera.depth.source.topic}"
+
+    def _take_what_waits(self) -> None:
+        for _ in range(3 * QUEUE):  # colour, CameraInfo and depth
+            self._executor.spin_once(0)
 
     def _wait(self, camera: Camera, done: Callable[[], bool], seconds: float) -> bool:
-        deadline = time.monotonic() + seconds
-        while not done() and time.monotonic() < deadline:
+        deadline, next_look = time.monotonic() + seconds, 0.0
+        while not done() and (now := time.monotonic()) < deadline:
+            if now > next_look:
+                camera.follow()
+                next_look = now + FOLLOW_PERIOD
             self._executor.spin_once(FOLLOW_PERIOD)
-            camera.follow()
         return done()

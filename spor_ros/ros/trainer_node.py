@@ -42,7 +42,7 @@ class TrainerNode(Node):
         ration_sim_clock(self)
         self._settings = Parameters(self, TRAINER)
         self._library = Library(self._settings["models"])
-        self._photographer = Photographer(self, self._settings["image_transport"])
+        self._photographer = Photographer(self, self._settings)
         self._request_numbers = itertools.count(1)
         warm_up()  # before requests are invited, as they name a place in the very next frame
         self._status = self.create_publisher(DiagnosticStatus, "training_status", LATCHED)
@@ -94,13 +94,18 @@ class TrainerNode(Node):
             lesson.add_clip(clip, seconds=request.seconds or None)
             return lesson.finish()
 
-        with closing(self._photographer.film(self._settings["depth_scale"])) as film:
-            _, bgr, camera, depth = next(film)
+        with closing(self._photographer.film()) as film:
+            _, bgr, geometry = next(film)
             lesson.add_view(bgr, mask := lesson.cut(bgr))
             if request.seconds:
                 frames = ((shot.seconds, shot.bgr) for shot in film)
                 lesson.follow(bgr, mask, frames, request.seconds, live=True, watcher=self._show_progress)
-        return lesson.finish(measure_width(mask, camera, depth) if camera and depth else None)
+        width = None if isinstance(geometry, str) else measure_width(mask, *geometry)
+        review = lesson.finish(width)
+        if review.taught.width is None and width is None:
+            reason = geometry if isinstance(geometry, str) else "the depth has too few readings on the object"
+            review.lines.append(f"No width is stored: {reason}.")
+        return review
 
     def _show_progress(self, bgr: np.ndarray, mask: np.ndarray | None, standing: str) -> None:
         if self._preview.get_subscription_count():

@@ -1,5 +1,6 @@
 """The active detector: frames in, the newest first, and sightings out."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -13,14 +14,15 @@ from ..errors import InputError
 from ..media.bit_depth import BitDepth
 from ..media.image_messages import decode_colour
 from ..tracker import Tracker
-from .camera import Camera, Picture, Topics
+from .camera import Camera, Picture
 from .clocks import seconds_of
 from .health import Health
 from .outputs import Outputs
 from .parameters import Parameters
 from .sighting import Sighting
+from .wiring import Wiring
 
-DEPTH_WAIT = 0.02  # seconds; drivers publish depth just after colour as often as just before
+DEPTH_WAIT = 0.04  # seconds at most; drivers publish depth just after colour as often as just before
 DEPTH_WAIT_PAUSE = 5.0  # seconds without waiting, after a wait in vain
 DEPTH_PATIENCE = 1.0  # seconds for which depth may be amiss without a warning, as when a camera starts
 
@@ -38,7 +40,9 @@ class Worker(threading.Thread):
         self._stopping = False
         self._bit_depth = BitDepth()
         self._next_depth_wait = self._last_turn = 0.0
-        self.camera = Camera(node, Topics.of(node, parameters["image_transport"]), self._receive)
+        self._last_arrival, self._frame_period, self._detection_time = -math.inf, math.inf, 0.0
+        self.wiring = Wiring(node, node, parameters["image_transport"])
+        self.camera = Camera(node, self.wiring, parameters["use_depth"], self._receive)
 
     def run(self) -> None:
         while frame := self._take():
@@ -54,15 +58,18 @@ class Worker(threading.Thread):
     def stop(self) -> None:
         """Nothing is published after this."""
         self.camera.close()
+        self.wiring.close()
         with self._change:
             self._stopping = True
             self._change.notify()
         self.join()
 
     def _receive(self, message: Picture) -> None:
+        now = time.monotonic()
+        self._frame_period, self._last_arrival = now - self._last_arrival, now
         with self._change:
             self._health.dropped += len(self._newest)
-            self._newest.append((message, time.monotonic()))
+            self._newest.append((message, now))
             self._change.notify()
 
     def _take(self) -> tuple[Picture, float] | None:
@@ -82,26 +89,34 @@ class Worker(threading.Thread):
         detector.min_score, detector.min_scores = parameters["min_score"], parameters.own_thresholds()
         detector.objects, detector.min_size = parameters["objects"], parameters["min_size"]
 
+        paired = self._await_depth(header, arrived)
+        camera, depth = self._geometry(header, bgr)
         start = time.perf_counter()
         detections = self._tracker.update(bgr, seconds_of(header.stamp) or arrived)
-        detection_time = time.perf_counter() - start
+        self._detection_time = time.perf_counter() - start
 
-        camera, depth = self._geometry(header, bgr) if detections else (None, None)
+        if detections and not paired:  # its depth may have come meanwhile
+            camera, depth = self._geometry(header, bgr)
         found = [(each, detector.locate(each, camera, depth) if camera else None) for each in detections]
         self._outputs.publish(Sighting(header, bgr, camera, found), parameters["oriented_boxes"])
-        self._health.count(header, arrived, detection_time)
+        self._health.count(header, arrived, self._detection_time)
+
+    def _await_depth(self, header: Header, arrived: float) -> bool:
+        """Whether this frame's own depth is here. Only time that detection can spare is spent on waiting."""
+        now, spare = time.monotonic(), self._frame_period - self._detection_time
+        worth_waiting = self.camera.has_depth and now > self._next_depth_wait
+        timeout = arrived + min(DEPTH_WAIT, spare) - now if worth_waiting else 0
+        paired = self.camera.await_depth(header, timeout)
+        if timeout > 0 and not paired:
+            self._next_depth_wait = now + DEPTH_WAIT_PAUSE
+        return paired
 
     def _geometry(self, header: Header, bgr: np.ndarray) -> tuple[Pinhole | None, Depth | None]:
         """Whatever 3D needs and can be trusted. 2D never depends on it."""
-        camera, pinhole, depth = self.camera, None, None
+        pinhole, depth = None, None
         try:
-            pinhole = camera.pinhole(*bgr.shape[1::-1])
-            if camera.has_depth:
-                if not pinhole:
-                    raise InputError(f"no CameraInfo comes on {camera.info.source.topic}")
-                if time.monotonic() > self._next_depth_wait and not camera.await_depth(header, DEPTH_WAIT):
-                    self._next_depth_wait = time.monotonic() + DEPTH_WAIT_PAUSE
-                depth = camera.depth_for(header, bgr.shape, self._parameters["depth_scale"])
+            pinhole = self.camera.pinhole(*bgr.shape[1::-1])
+            depth = self.camera.depth_for(header, bgr.shape, self._parameters["depth_scale"])
             self._health.problems.clear("3D")
         except InputError as error:
             lost = "Depth is not used" if pinhole else "No 3D"

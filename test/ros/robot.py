@@ -1,10 +1,13 @@
 """What the node tests share: a rig with a camera, and the usual questions to a detector."""
 
 import array
+import runpy
 import time
 from functools import cached_property
 
 import cv2
+import pytest
+from conftest import ROOT
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
@@ -25,6 +28,12 @@ class Robot(Rig):
 
     def start(self, executable="detector", *arguments, **parameters):
         return super().start(executable, *arguments, **{"models": self.models} | parameters)
+
+    def launch(self, name, **arguments):
+        pytest.importorskip("launch_ros")
+        arguments = {"namespace": self.namespace, "models": self.models} | arguments
+        words = (f"{key}:={value}" for key, value in arguments.items())
+        return self.run("ros2", "launch", "spor_ros", f"{name}.launch.py", *words)
 
     @cached_property
     def camera(self):
@@ -69,6 +78,10 @@ class Robot(Rig):
         status = self.wait(lambda: [s for a in self._diagnostics for s in a.status if s.name == ours])[0]
         return status, {each.key: each.value for each in status.values}
 
+    def diagnosis_with(self, words):
+        """The first entry whose message has these words, and its values."""
+        return self.wait(lambda: words in (entry := self.diagnosis())[0].message and entry)
+
     def change_state(self, transition):
         number = getattr(Transition, f"TRANSITION_{transition.upper()}")
         return self.call(ChangeState, "detector/change_state", transition=Transition(id=number)).success
@@ -76,6 +89,18 @@ class Robot(Rig):
     @cached_property
     def _diagnostics(self):
         return self.listen(DiagnosticArray, "/diagnostics")
+
+
+def load_launch_file(name, **arguments):
+    """Its functions, and a context with its arguments: for programs that this machine may lack."""
+    pytest.importorskip("launch_ros")
+    from launch import LaunchContext
+
+    functions, context = runpy.run_path(str(ROOT / f"launch/{name}.launch.py")), LaunchContext()
+    context.launch_configurations.update(arguments)
+    for declaration in functions["generate_launch_description"]().get_launch_arguments():
+        declaration.visit(context)
+    return functions, context
 
 
 def names(detections):

@@ -99,6 +99,21 @@ def test_a_bad_value_at_the_start_is_one_line(robot):
     assert line.endswith("min_score must be a number from 0 to 1, not 50")
 
 
+def test_mistyped_settings_are_named(robot, tmp_path):
+    file = tmp_path / "spor.yaml"
+    settings = {"min_scor": 0.3, "min_scores": {"mugg": 0.7, "duck": 0.6}, "objects": ["botle"], "seconds": 5}
+    file.write_text(yaml.safe_dump({"/**": {"ros__parameters": settings}}))
+    detector = robot.start("detector", "--params-file", str(file), use_sim_time=False)
+    with robot.play():
+        status, _ = robot.diagnosis_with("mugg")
+    assert status.message == (
+        "There is no setting min_scor. Did you mean min_score? "
+        "`objects` names botle, which was never taught. Did you mean bottle? "
+        "`min_scores` names mugg, which was never taught. Did you mean mug?"
+    )
+    assert all(typo in detector.log for typo in ("min_scor.", "botle", "mugg"))
+
+
 def test_the_packaged_settings_are_the_defaults_and_are_documented(robot):
     file, settings = ROOT / "config/spor.yaml", DETECTOR | TRAINER
     assert yaml.safe_load(file.read_text())["/**"]["ros__parameters"] == {

@@ -57,6 +57,7 @@ def test_markers_vanish_with_their_object(robot):
     assert clear.action == Marker.DELETEALL
     assert {point.z for point in outline.points} == {1}
     assert label.text.startswith("mug #1")
+    assert 0 < label.scale.x < label.scale.z  # the width of a space, and the height of a letter
     assert len(axes.points) == len(axes.colors) == 6
     robot.ask_until(lambda _: len(arrays[-1].markers) == 1, photograph().bgr)
 
@@ -72,6 +73,9 @@ def test_the_version_rises_with_the_library_and_class_ids_stay(robot):
     robot.wait(lambda: len(infos) == len(labels) == 2)
     assert infos[1].database_version > infos[0].database_version
     assert labels[1].class_map == labels[0].class_map[1:]
+    robot.set("detector", min_score=0.75)
+    robot.wait(lambda: labels[-1].threshold == 0.75)
+    assert len(infos) == 2
 
 
 def test_diagnostics_of_a_healthy_detector(robot):

@@ -1,7 +1,9 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import pytest
@@ -41,6 +43,14 @@ def test_compressed_is_found_behind_a_remapping_and_raw_wins_when_offered(robot)
     robot.wait(lambda: not compressed.get_subscription_count())
 
 
+@pytest.mark.parametrize("transport", ["auto", "compressed"])
+def test_a_compressed_topic_is_known_by_its_type(robot, transport):
+    robot.start(remap={"image": "camera1/image_compressed"}, image_transport=transport)
+    camera = robot.node.create_publisher(CompressedImage, "camera1/image_compressed", 10)
+    robot.connect(camera, robot.jpeg)
+    assert names(robot.answers[-1].detections) == ["mug"]
+
+
 def test_a_wrong_topic_is_told_with_those_that_exist(robot):
     robot.node.create_publisher(Image, "head/colour", 10)
     detector = robot.start(remap={"image": "haed/colour"})
@@ -48,6 +58,54 @@ def test_a_wrong_topic_is_told_with_those_that_exist(robot):
     assert f"on {robot.namespace}/haed/colour. Image topics: {robot.namespace}/head/colour." in detector.log
     assert robot.diagnosis()[0].level == DiagnosticStatus.ERROR
     assert detector.log.count("WARN") == 1
+
+
+def with_profile(file):
+    return ["env", *(f"{name}_DEFAULT_PROFILES_FILE={file}" for name in ("FASTDDS", "FASTRTPS"))]
+
+
+BEST_EFFORT_CAMERA = """
+import sys
+import time
+import numpy as np
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import Image
+from demo.rig import Rig
+
+with Rig(sys.argv[1]) as rig:
+    camera = rig.node.create_publisher(Image, "image", qos_profile_sensor_data)
+    frame = rig.image(np.zeros((1080, 1920, 3), np.uint8))
+    try:
+        while True:
+            camera.publish(frame)
+            time.sleep(0.1)
+    except KeyboardInterrupt:
+        pass
+"""
+
+
+def test_frames_lost_in_transport_are_named_and_the_packaged_profile_keeps_them(robot, tmp_path):
+    def camera_with(profile):
+        """Without its UDP, which would reach the network."""
+        file = tmp_path / "profile.xml"
+        file.write_text(profile.replace("<transport_id>stock_udp</transport_id>\n      </user", "</user"))
+        assert file.read_text().count("stock_udp") == 1
+        program = sys.executable, "-c", BEST_EFFORT_CAMERA, robot.namespace
+        return robot.run(*with_profile(file), f"PYTHONPATH={ROOT}:{os.environ['PYTHONPATH']}", *program)
+
+    packaged = (ROOT / "config/fastdds.xml").read_text()
+    robot.start(objects="[mug]")
+    stock = camera_with(re.sub(r"<(segment_size|port_queue_capacity)>.+", "", packaged))
+    status, values = robot.diagnosis_with("lost in transport")
+    assert status.level != DiagnosticStatus.OK
+    assert int(values["lost_frames"]) > 0
+    assert (
+        Path(re.search(r"FASTRTPS_DEFAULT_PROFILES_FILE=(.+) set", status.message)[1]).read_text() == packaged
+    )
+
+    stock.stop()
+    camera_with(packaged)
+    robot.wait(lambda: len(robot.answers) > 10 and robot.diagnosis()[0].message == "active")
 
 
 @pytest.fixture
@@ -70,8 +128,7 @@ def two_hosts(needs):
             ip(f"-n {host} link set cable up")
             ip(f"-n {host} link set lo up")
             ip(f"-n {host} route add 224.0.0.0/4 dev cable")  # DDS discovers by multicast
-        profile = ROOT / "test/ros/udp_only.xml"
-        over_udp = ["env", *(f"{name}_DEFAULT_PROFILES_FILE={profile}" for name in ("FASTDDS", "FASTRTPS"))]
+        over_udp = with_profile(ROOT / "test/ros/udp_only.xml")
         yield [
             ["ip", "netns", "exec", host, *over_udp, f"PYTHONPATH={ROOT}:{os.environ['PYTHONPATH']}"]
             for host in hosts
