@@ -1,68 +1,96 @@
-"""Start the detector and the trainer: ros2 launch spor_ros spor.launch.py image:=/camera/image_raw"""
+"""Start the detector and the trainer on the robot's camera: ros2 launch spor_ros spor.launch.py"""
 
+import math
 from pathlib import Path
 
+import yaml
 from ament_index_python.packages import get_package_share_path
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
-from launch.conditions import IfCondition
+from launch import Action, LaunchContext, LaunchDescription
+from launch.events.process import ProcessExited
+from launch.logging import launch_config
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from spor_ros.config import default_config_dir, library_folder
+from spor_ros.config import library_folder
+from spor_ros.errors import InputError
+from spor_ros.ros.launching import (
+    ARGUMENTS,
+    NODES,
+    SETTINGS,
+    check_sections,
+    describe,
+    is_true,
+    launched_file,
+)
+from spor_ros.ros.main import REFUSED
 
-ARGUMENTS = {
-    "image": ("image", "The camera's image topic, without /compressed."),
-    "depth": ("depth", "Depth that is aligned with the image, for 3D."),
-    "camera_info": ("camera_info", "The calibration, if it is not beside the image."),
-    "click": ("click", "Clicks that teach, such as rqt_image_view's /spor/debug_image_mouse_left."),
-    "namespace": ("/spor", "Of the nodes, their topics and their TF frames."),
-    "config_dir": (str(default_config_dir()), "Holds this robot's spor.yaml and models folder."),
-    "models": ("", "The library of taught objects, if it is not the config directory's."),
-    "use_sim_time": ("", "true to follow /clock."),
-    "rviz": ("false", "true to open RViz."),
-    "fixed_frame": ("camera_link", "RViz's fixed frame: any that TF joins to the image's."),
-}
+PACKAGED = get_package_share_path("spor_ros") / "config"
+RESPAWN_DELAY = 2.0  # seconds
+#: From just above the camera, along z, with y down. RViz's orbit always turns about z.
+OPTICAL_VIEW = {"Focal Point": {"X": 0, "Y": 0, "Z": 0.9}, "Pitch": -1.27, "Yaw": 1.5 * math.pi}
+OPTICAL_GRID = {"Plane": "XZ"}
 
 
 def generate_launch_description() -> LaunchDescription:
-    arguments = [
-        DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, (default, description) in ARGUMENTS.items()
-    ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=nodes)])
+    return describe(__file__, ARGUMENTS, start)
 
 
-def nodes(context: LaunchContext) -> list[Node]:
+def start(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
-    packaged, config_dir = (
-        get_package_share_path("spor_ros") / "config",
-        Path(given["config_dir"]).expanduser(),
-    )
-    files = [str(file) for file in (packaged / "spor.yaml", config_dir / "spor.yaml") if file.exists()]
-    explicit = {"models": ParameterValue(str(library_folder(given["models"], config_dir)), value_type=str)}
-    if given["use_sim_time"]:
-        explicit["use_sim_time"] = IfCondition(given["use_sim_time"]).evaluate(context)
+    clock = {"use_sim_time": is_true(context, "use_sim_time")} if given["use_sim_time"] else {}
+    return nodes(given, clock) + ([rviz(context, clock)] if is_true(context, "rviz") else [])
 
-    ours = [
+
+def nodes(given: dict[str, str], clock: dict[str, bool]) -> list[Action]:
+    config_dir, files = Path(given["config_dir"]).expanduser(), [PACKAGED / "spor.yaml"]
+    if (own := config_dir / "spor.yaml").exists():
+        check_sections(own, given["namespace"])
+        files.append(own)
+    explicit = {name: LaunchConfiguration(name) for name in SETTINGS if given[name]} | clock
+    explicit["models"] = ParameterValue(str(library_folder(given["models"], config_dir)), value_type=str)
+    return [
         Node(
             package="spor_ros",
             executable=name,
             name=name,
             namespace=given["namespace"],
-            parameters=[*files, explicit],
+            parameters=[*map(str, files), explicit],
             remappings=[(topic, given[topic]) for topic in ("image", "depth", "camera_info", "click")],
             output="screen",
+            respawn=True,
+            respawn_delay=RESPAWN_DELAY,
+            on_exit=stop_if_refused,
         )
-        for name in ("detector", "trainer")
+        for name in NODES
     ]
-    rviz = Node(
+
+
+def stop_if_refused(event: ProcessExited, _context: LaunchContext) -> None:
+    """A node would refuse the same settings again. But a robot's own launch is not ours to stop."""
+    if event.returncode == REFUSED and launched_file():
+        raise InputError(f"{event.process_name} cannot start, for the reason above")
+
+
+def rviz(context: LaunchContext, clock: dict[str, bool]) -> Action:
+    given, config = context.launch_configurations, PACKAGED / "spor.rviz"
+    if is_true(context, "optical") if given["optical"] else "optical" in given["fixed_frame"]:
+        config = with_optical_view(config)
+    return Node(
         package="rviz2",
         executable="rviz2",
         namespace=given["namespace"],
-        arguments=["-d", str(packaged / "spor.rviz"), "-f", given["fixed_frame"]],
-        parameters=[{"use_sim_time": explicit.get("use_sim_time", False)}],
+        arguments=["-d", str(config), "-f", given["fixed_frame"]],
+        parameters=[{"use_sim_time": False} | clock],
         remappings=[(f"/spor/{topic}", topic) for topic in ("markers", "debug_image")],
-        condition=IfCondition(given["rviz"]),
     )
-    return [*ours, rviz]
+
+
+def with_optical_view(config: Path) -> Path:
+    """A copy of RViz's config file, beside this launch's log."""
+    settings, copy = yaml.safe_load(config.read_text()), Path(launch_config.log_dir, config.name)
+    manager = settings["Visualization Manager"]
+    manager["Views"]["Current"] |= OPTICAL_VIEW
+    next(display for display in manager["Displays"] if display["Name"] == "Grid").update(OPTICAL_GRID)
+    copy.write_text(yaml.safe_dump(settings))
+    return copy

@@ -10,6 +10,8 @@ from vision_msgs.msg import Detection2DArray
 
 from spor_ros.config import READY
 
+from .robot import load_launch_file
+
 
 def raw_messages(bag):
     with AnyReader([bag]) as reader:
@@ -39,11 +41,15 @@ def test_a_bag_replayed_over_dds_gives_what_the_offline_run_gave(robot, tmp_path
 
 
 def test_ros2_launch_replays_a_bag_from_its_first_frame(robot, tmp_path):
-    pytest.importorskip("launch_ros")
     pytest.importorskip("ros2bag")
     bag = record(
         tmp_path / "my run", topics=[f"{robot.namespace}_camera/image/compressed"], storage="SQLITE3"
     )
-    arguments = {"bag": bag, "namespace": robot.namespace, "models": robot.models, "rviz": "false"}
-    robot.run("ros2", "launch", "spor_ros", "replay.launch.py", *(f"{k}:={v}" for k, v in arguments.items()))
+    robot.launch("replay", bag=bag, rviz="false")
     assert robot.wait(lambda: robot.answers)[0].detections == offline(bag, robot.models)[0].detections
+
+
+@pytest.mark.parametrize(("topics", "adds_a_clock"), [(["/image"], True), (["/clock", "/image"], False)])
+def test_a_replay_has_one_clock(topics, adds_a_clock):
+    functions, context = load_launch_file("replay", bag="run")
+    assert ("--clock" in functions["play_command"](context, "run", topics)) == adds_a_clock
