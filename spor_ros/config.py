@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,21 @@ def library_folder(models: str | os.PathLike | None = None, config_dir: Path | N
 def canonical(name: str) -> str:
     """An accent may be typed as part of its letter or after it, and the name is the same."""
     return unicodedata.normalize("NFC", name)
+
+
+def same_name(first: str, second: str) -> bool:
+    """Case and outer spaces do not count."""
+    return canonical(first.strip().casefold()) == canonical(second.strip().casefold())
+
+
+def find_name(name: str, names: Collection[str]) -> str:
+    """How `names` spells this one, if it is among them. Of several spellings, an exact one wins."""
+    if (name := canonical(name)) in names:
+        return name
+    spellings = sorted(each for each in names if same_name(each, name))
+    if len(spellings) > 1:
+        raise InputError(f"{name!r} may mean {' or '.join(map(repr, spellings))}: spell it as one of them")
+    return spellings[0] if spellings else name
 
 
 def check_score(score: float) -> float:

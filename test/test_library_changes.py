@@ -38,8 +38,8 @@ def test_the_commands_list_rename_remove_and_restore(models):
     assert names(Detector(models).detect(SCENE)) == ["Tasse: 007"]
     assert "'duck' has 1 view" in run("restore", "duck")
     assert "'bottle' has 1 view" in run("restore")
-    assert "nothing has been removed" in run("restore")
-    run("rename", "Tasse: 007", "mug")
+    assert "nothing has been removed" in run("restore", "cup")
+    assert "'mug' has 1 view" in run("restore")
     assert state(models) == before
 
 
@@ -56,13 +56,14 @@ def test_a_removed_view_keeps_its_number_and_follows_a_new_name(models):
     library.remove("mug", "002")
     assert library.teach("mug", *portrait(MUG._replace(yaw=2))).pictures[-1].name == "003.png"
     library.rename("mug", "cup")
-    assert library.restore().contents()[:2] == both
+    assert [library.restore() for _ in range(3)][-1].contents() == both
 
 
 def test_restoring_never_merges_two_objects(models):
     library = Library(models)
     library.remove("mug")
-    library.teach("mug", *SIDE)
+    shutil.copytree(library.folder / "duck", library.folder / "mine", ignore=shutil.ignore_patterns(".*"))
+    (library.folder / "mine/object.yaml").write_text("format: 1\nname: mug")
     with pytest.raises(InputError, match="taught again"):
         library.restore()
 
@@ -102,11 +103,12 @@ def in_a_child(work):
 
 CHANGES = {
     "teach a new one": lambda library: library.teach("cup", *SIDE),
-    "add a view": lambda library: library.teach("duck", *SIDE),
+    "add a view": lambda library: library.teach("duck", *SIDE, force=True),
     "rename": lambda library: library.rename("mug", "cup"),
     "remove": lambda library: library.remove("mug"),
     "remove a view": lambda library: library.remove("mug", 2),
     "restore": lambda library: library.restore(),
+    "undo a lesson": lambda library: library.restore("duck"),
 }
 
 

@@ -3,7 +3,7 @@
 import array
 import io
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace as Message
 
 import cv2
@@ -89,43 +89,50 @@ class Ledger:
     """What a library should hold. Each method does as Library's, or returns False where that refuses."""
 
     def __init__(self):
-        self.entries, self.removals = [], []
+        self.entries, self.changes = [], []  # each change has its entry, and a copy from before it
 
     def get(self, name):
-        return next((entry for entry in self.entries if entry.name == name), None)
+        return next((entry for entry in self.entries if entry.name.lower() == name.lower()), None)
+
+    def change(self, entry, **values):
+        if any(getattr(entry, key) != value for key, value in values.items()):
+            self.changes.append((entry, replace(entry)))
+        vars(entry).update(values)
+        return True
 
     def teach(self, name, view):
-        if not self.get(name):
-            self.entries.append(Entry(name))
-        if view not in self.get(name).views:
-            self.get(name).views.append(view)
+        if entry := self.get(name):
+            return self.change(entry, views=sorted({*entry.views, view}))
+        self.entries.append(entry := Entry(name, [view]))
+        self.changes.append((entry, None))
         return True
 
     def rename(self, name, new_name):
-        if allowed := self.get(name) and not self.get(new_name):
-            self.get(name).name = new_name
-        return allowed
+        entry = self.get(name)
+        allowed = entry and entry.name != new_name and self.get(new_name) in (None, entry)
+        return allowed and self.change(entry, name=new_name)
 
     def set_min_score(self, name, score):
-        if allowed := self.get(name) and 0 <= score <= 1:
-            self.get(name).min_score = score
-        return allowed
+        return self.get(name) and 0 <= score <= 1 and self.change(self.get(name), min_score=score)
 
     def remove(self, name, view=None):
         entry = self.get(name)
         if not entry or (view is not None and len(entry.views) == 1):
             return False
-        self.entries.remove(entry) if view is None else entry.views.remove(view)
-        self.removals.append((entry, view))
+        if view is not None:
+            return self.change(entry, views=[each for each in entry.views if each != view])
+        self.entries.remove(entry)
+        self.changes.append((entry, replace(entry)))
         return True
 
     def restore(self, name):
-        for entry, view in reversed(self.removals):
-            if name in (None, entry.name) and (view is None or entry in self.entries):
-                if view is None and self.get(entry.name):
+        for index, (entry, before) in reversed(list(enumerate(self.changes))):
+            if name is None or name.lower() == entry.name.lower():
+                if before and self.get(before.name) not in (None, entry):
                     return False
-                self.entries.append(entry) if view is None else entry.views.append(view)
-                self.removals.remove((entry, view))
+                del self.changes[index]
+                self.entries = [each for each in self.entries if each is not entry] + [entry] * bool(before)
+                vars(entry).update(vars(before or entry))
                 return True
         return False
 

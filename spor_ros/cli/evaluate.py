@@ -85,8 +85,7 @@ def evaluate(
         if row.suggested is not None and row.suggested != row.threshold
     }
     if save:
-        for name, score in changes.items():
-            Library(models).set_min_score(name, score)
+        Library(models).set_min_scores(changes)
         log.info("Saved %d new threshold%s.", len(changes), "s" * (len(changes) != 1))
     elif changes and method == DEFAULT:
         log.info("Add --save to keep the suggested thresholds.")

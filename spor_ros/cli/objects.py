@@ -28,6 +28,8 @@ def list_objects(models: Path | None) -> None:
 
     library, rows = _library(models), []
     for each in library.objects(lambda fault: log.warning("Skipping an object: %s", fault)):
+        for warning in each.stray_warnings():
+            log.warning("%s", warning)
         settings = ("" if value is None else f"{value:g}" for value in (each.min_score, each.width))
         rows.append((each.name, each.kind, str(len(each.pictures)), *settings))
     if not rows:
@@ -79,5 +81,9 @@ def remove(name: str, view: str | None, models: Path | None) -> None:
 @click.argument("name", required=False)
 @options.models
 def restore(name: str | None, models: Path | None) -> None:
-    """Undo the last removal, or the last one of NAME or its views."""
-    click.echo(_library(models).restore(name).summary())
+    """Undo the last change, or the last one to NAME.
+
+    That may be a removal, a lesson, a new name, saved thresholds or a recording of the background.
+    """
+    if taught := _library(models).restore(name):
+        click.echo(taught.summary())

@@ -24,6 +24,7 @@ LIVE_SECONDS = 30.0
 )
 @click.option("--live", is_flag=True, help="Teach through the running trainer node, from its camera.")
 @click.option("--track", is_flag=True, help="Take the pictures as frames of a video.")
+@click.option("--force", is_flag=True, help="Teach even a view that is unlike all the object's others.")
 @options.frame
 @click.option(
     "--seconds",
@@ -43,6 +44,7 @@ def train(
     kind: str | None,
     live: bool,
     track: bool,
+    force: bool,
     frame: int,
     seconds: float | None,
     topic: str | None,
@@ -62,10 +64,11 @@ def train(
         if sources or select or track or frame or topic or sheet or models:
             raise click.UsageError(
                 "--live uses the trainer's camera and library, and takes only --box, --point, --kind, "
-                "--seconds and --namespace."
+                "--force, --seconds and --namespace."
             )
         with options.ros_client(namespace, "spor train --live") as client:
-            click.echo(client.teach(name, box, point, kind, LIVE_SECONDS if seconds is None else seconds))
+            limit = LIVE_SECONDS if seconds is None else seconds
+            click.echo(client.teach(name, box, point, kind, limit, force))
         return
     if not sources:
         raise click.UsageError("Give a SOURCE, or --live.")
@@ -77,8 +80,8 @@ def train(
     from ..teaching.lesson import Lesson
 
     use_threads(1)  # the matrices are too small to gain from more
-    lesson = Lesson(Library(models), name, kind, select_box if select else box, point)
+    lesson = Lesson(Library(models), name, kind, select_box if select else box, point, force)
     for clip in open_clips(sources, topic):
-        limit = LIVE_SECONDS if clip.live and seconds is None else seconds
-        lesson.add_clip(clip, track, frame, limit, options.with_progress)
+        duration = LIVE_SECONDS if clip.live and seconds is None else seconds
+        lesson.add_clip(clip, track, frame, duration, options.with_progress)
     options.tell(lesson.finish(sheet=sheet))

@@ -30,7 +30,7 @@ def make_view(
 ) -> View:
     """The picture and its mask, at the size that is stored. The arguments are those of `mask_of`."""
     bgr = as_bgr(image)
-    if mask is None and _is_transparent(image):  # whatever lies under transparency was never seen
+    if mask is None and is_transparent(image):  # whatever lies under transparency was never seen
         bgr = cv2.bitwise_and(bgr, bgr, mask=image[..., 3])
     mask = mask_of(image, mask, cut, aimed)
 
@@ -56,7 +56,7 @@ def mask_of(
     A `cut` that is `aimed` by the user's box or point comes before transparency.
     """
     cut = cut or cut_out
-    if mask is None and _is_transparent(image):
+    if mask is None and is_transparent(image):
         mask = _cut_from_opaque(image, cut) if aimed else image[..., 3]
     if mask is not None:
         return _as_mask(mask, image.shape[:2])
@@ -87,7 +87,7 @@ def _cut_from_opaque(bgra: np.ndarray, cut: Cutter) -> np.ndarray:
     return touched if np.count_nonzero(found) >= WHOLE_PART * np.count_nonzero(touched) else found
 
 
-def _is_transparent(image: np.ndarray) -> bool:
+def is_transparent(image: np.ndarray) -> bool:
     return image.shape[2:] == (4,) and image[..., 3].min() < OPAQUE
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.images import as_bgr
 from ..errors import InputError, blaming
 from ..media.pictures import pictures_in, read_picture
+from . import history
 from .files import locked, next_numbers, signature, write_all
 
 FOLDER = "_background"  # no object's name gives this folder
@@ -25,7 +26,7 @@ class Background:
 
     @property
     def pictures(self) -> list[Path]:
-        return pictures_in(self.folder) if self.folder.is_dir() else []
+        return [*filter(Path.is_file, pictures_in(self.folder))] if self.folder.is_dir() else []
 
     def signature(self) -> frozenset:
         return signature(self.folder)
@@ -40,14 +41,18 @@ class Background:
     def add(self, images: Iterable[np.ndarray]) -> list[Path]:
         """Store those that are new, and return their files."""
         new = dict.fromkeys(map(_encode, images))
-        with blaming(self.folder), locked(self.folder, create=True):
+        with blaming(self.folder), locked(self.folder.parent, create=True):
+            self.folder.mkdir(exist_ok=True)
             pictures = self.pictures
             for picture in pictures:
                 new.pop(picture.read_bytes(), None)
             if len(pictures) + len(new) > MAX_PICTURES:
                 raise InputError(f"it would pass the limit of {MAX_PICTURES} pictures: delete some")
-            files = {self.folder / f"{n:03}.jpg": data for n, data in zip(next_numbers(pictures), new)}
-            write_all(files)
+            numbers = next_numbers(self.folder.iterdir())
+            if files := {self.folder / f"{number:03}.jpg": data for number, data in zip(numbers, new)}:
+                record = history.Record(added=[file.name for file in files])
+                with history.recording(self.folder, history.next_number(self.folder.parent), record):
+                    write_all(files)
         return list(files)
 
 

@@ -5,7 +5,7 @@ import itertools
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -39,11 +39,12 @@ def next_numbers(files: Iterable[Path]) -> Iterator[int]:
 
 def signature(folder: Path) -> frozenset:
     """Changes when any of a folder's files does, apart from hidden ones."""
-    try:
-        with os.scandir(folder) as files:
-            stats = {file.name: file.stat() for file in files if not file.name.startswith(".")}
-    except OSError:
-        return frozenset()
+    stats = {}
+    with suppress(OSError), os.scandir(folder) as files:
+        for file in files:
+            if not file.name.startswith("."):
+                with suppress(OSError):  # a link to nothing counts as absent
+                    stats[file.name] = file.stat()
     return frozenset((name, stat.st_mtime_ns, stat.st_size) for name, stat in stats.items())
 
 

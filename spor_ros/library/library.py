@@ -1,24 +1,26 @@
 """A folder of taught objects, and every change to it. Each change is made under one lock."""
 
-import itertools
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..config import canonical, check_score, library_folder
+from ..config import check_score, library_folder, same_name
 from ..core.view import View
 from ..cutting.views import make_view
 from ..errors import InputError, blaming
 from ..recognisers import RIGID, cutter, recogniser_for
-from . import removals, views
+from . import history, views
 from .background import Background
+from .catalogue import Catalogue, object_folders
 from .files import locked, write_atomically
-from .taught_object import DESCRIPTION, TaughtObject, check_name, slug
+from .history import Record
+from .taught_object import DESCRIPTION, TaughtObject, check_name, check_width
+from .undoing import undo_last
 
 MAX_OBJECTS = 500
 
@@ -30,36 +32,27 @@ class Library:
         self.folder = library_folder(folder)
         self.background = Background(self.folder)
 
-    def object_folders(self) -> list[Path]:
-        if not self.folder.exists():
-            return []
-        with blaming(self.folder):
-            folders = sorted(self.folder.iterdir())
-        return [
-            each for each in folders if not each.name.startswith(".") and os.path.exists(each / DESCRIPTION)
-        ]
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.folder)
 
-    def objects(self, on_fault: Callable[[InputError], None] = lambda _: None) -> Iterator[TaughtObject]:
-        """Those that can be read: one object's fault is no reason to stop."""
-        for folder in self.object_folders():
-            try:
-                yield TaughtObject.read(folder)
-            except InputError as fault:
-                on_fault(fault)
+    def object_folders(self) -> list[Path]:
+        return object_folders(self.folder)
+
+    def objects(self, on_fault: Callable[[InputError], None] = lambda _: None) -> list[TaughtObject]:
+        """Those that can be used: one folder's fault is no reason to stop."""
+        catalogue = self.catalogue()
+        for fault in catalogue.faults.values():
+            on_fault(fault)
+        return [taught for _, taught in sorted(catalogue.objects.items())]
 
     def names(self) -> list[str]:
-        return sorted({taught.name for taught in self.objects()})
+        return sorted(self.catalogue().objects)
 
     def get(self, name: str) -> TaughtObject | None:
-        return next((taught for taught in self.objects() if taught.name == canonical(name)), None)
+        return self.catalogue().get(name)
 
     def require(self, name: str) -> TaughtObject:
-        if taught := self.get(name):
-            return taught
-        faults: list[InputError] = []
-        others = ", ".join(sorted(each.name for each in self.objects(faults.append))) or "none"
-        unread = "".join(f"; and cannot read {fault}" for fault in faults)
-        raise InputError(f"{name!r} is not taught in {self.folder}: it has {others}{unread}")
+        return self.catalogue().require(name)
 
     def kind_of(self, name: str, wanted: str | None = None) -> str:
         """The kind that views of `name` are taught as: its own, or for a new object `wanted` or rigid."""
@@ -74,88 +67,113 @@ class Library:
         *,
         point: Sequence[float] | None = None,
         kind: str | None = None,
+        force: bool = False,
     ) -> TaughtObject:
         """Add a view of an object, which is new or already taught.
 
         The object is where `mask` is set, or else where a BGRA `image` is opaque. With neither, it is cut
         out of `box` (x, y, width, height), or from round `point` (x, y), or out of the whole image.
+        A view that is unlike all the object's others is refused, unless you `force` it.
         """
-        kind = self.kind_of(check_name(name), kind)
-        return self.add_views(
-            name,
-            [make_view(image, mask, cutter(kind, box, point), aimed=box is not None or point is not None)],
-            kind=kind,
-        )
+        check_name(name)
+        kind = self.kind_of(name, kind)
+        view = make_view(image, mask, cutter(kind, box, point), aimed=box is not None or point is not None)
+        return self.add_views(name, [view], kind=kind, force=force)
 
     def add_views(
-        self, name: str, new: Iterable[View], width: float | None = None, kind: str | None = None
+        self,
+        name: str,
+        new: Iterable[View],
+        width: float | None = None,
+        kind: str | None = None,
+        force: bool = False,
     ) -> TaughtObject:
-        """Add those of the views that the object lacks. A new object records `width`, in metres."""
-        name, encoded = check_name(name), views.encode(new)
-        with self._changing(create=True):
-            kind = _kind_of(taught := self.get(name), kind)
+        """Add those of the views that the object lacks. `width` is in metres, in the first of them."""
+        check_name(name)
+        check_width(width)
+        encoded = views.encode(new)
+        with self._changing(create=True) as catalogue:
+            kind = _kind_of(taught := catalogue.get(name), kind)
             if not taught:
-                return self._create(TaughtObject(name, self.folder / ".draft", width, kind=kind), encoded)
-            views.extend(taught, encoded, self.background)
-            return taught
+                draft = TaughtObject(check_name(name), self.folder / ".draft", width, kind=kind)
+                return self._create(catalogue, draft, encoded, force)
+            views.extend(taught, encoded, self.background, width, force)
+            return TaughtObject.read(taught.folder)
 
     def set_min_score(self, name: str, score: float) -> None:
-        with self._changing():
-            self.require(name).edit("min_score", check_score(score))
+        self.set_min_scores({name: score})
+
+    def set_min_scores(self, scores: Mapping[str, float]) -> None:
+        """Save several thresholds as one change."""
+        with self._changing() as catalogue:
+            number = history.next_number(self.folder)
+            for taught, score in [(catalogue.require(name), check_score(scores[name])) for name in scores]:
+                with history.recording(
+                    taught.folder, number, Record(replaced={"min_score": taught.min_score})
+                ):
+                    taught.edit("min_score", score)
 
     def rename(self, name: str, new_name: str) -> TaughtObject:
         new_name = check_name(new_name)
-        with self._changing():
-            taught = self.require(name)
-            if self.get(new_name):
-                raise InputError(f"{new_name!r} is already taught")
-            taught.edit("name", new_name)
-            return TaughtObject.read(taught.folder.rename(self._free_folder(new_name)))
+        with self._changing() as catalogue:
+            taught = catalogue.require(name)
+            for other in catalogue.objects:
+                if other == new_name or (other != taught.name and same_name(other, new_name)):
+                    raise InputError(f"{other!r} is already taught")
+            catalogue.note_copies()
+            record = Record(replaced={"name": taught.name}, folder=taught.folder.name)
+            with history.recording(taught.folder, history.next_number(self.folder), record):
+                taught.edit("name", new_name)
+            return TaughtObject.read(catalogue.move(taught.folder, new_name))
 
     def remove(self, name: str, view: int | str | None = None) -> None:
-        """Put aside an object, or only its `view`, which is a picture's name or number."""
-        with self._changing():
-            taught, number = self.require(name), removals.next_number(self.folder)
-            if view is None:
-                removals.remove_object(taught, number)
-            else:
-                removals.remove_view(taught, taught.picture(view), number)
+        """Put aside an object, even a damaged one, or only its `view`: a picture's name or number."""
+        with self._changing() as catalogue:
+            number = history.next_number(self.folder)
+            if view is not None:
+                return _remove_view(catalogue.require(name), view, number)
+            damaged = None if catalogue.get(name) else catalogue.damaged_folder(name)
+            folder = damaged or catalogue.require(name).folder
+            catalogue.note_copies()
+            with history.recording(self.folder, number, Record(folder=folder.name)):
+                folder.rename(history.bin_for(self.folder, number))
 
-    def restore(self, name: str | None = None) -> TaughtObject:
-        """Undo the last removal, or the last one of `name` or its views."""
-        with self._changing():
-            taught, bin_ = removals.latest(self.folder, self.objects(), name and canonical(name))
-            if taught.folder != bin_:
-                removals.restore_view(taught, bin_)
-                return TaughtObject.read(taught.folder)
-            if self.get(taught.name):
-                raise InputError(f"{taught.name!r} has been taught again: rename that one first")
-            return TaughtObject.read(bin_.rename(self._free_folder(taught.name)))
+    def restore(self, name: str | None = None) -> TaughtObject | None:
+        """Undo the last change, or the last one to `name`, and log what that was.
+
+        Returns the object as it is then, or None if the change leaves none to use.
+        """
+        with self._changing() as catalogue:
+            return undo_last(catalogue, self.background, name)
 
     @contextmanager
-    def _changing(self, create: bool = False) -> Iterator[None]:
+    def _changing(self, create: bool = False) -> Iterator[Catalogue]:
         with blaming(self.folder, only_files=True), locked(self.folder, create):
-            yield
+            yield self.catalogue()
 
-    def _free_folder(self, name: str) -> Path:
-        folder = self.folder / slug(name)
-        numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
-        return next(each for each in itertools.chain([folder], numbered) if not os.path.lexists(each))
-
-    def _create(self, draft: TaughtObject, new: views.Encoded) -> TaughtObject:
+    def _create(
+        self, catalogue: Catalogue, draft: TaughtObject, new: views.Encoded, force: bool
+    ) -> TaughtObject:
         """The object is built out of sight, and appears whole."""
-        if ((namesake := self.folder / slug(draft.name)) / DESCRIPTION).exists():
-            TaughtObject.read(namesake)  # if this is the same object with a damaged file, say so
+        if damaged := catalogue.damaged_folder(draft.name):
+            raise InputError(f"{catalogue.damaged[damaged]}. Mend it, or use `spor remove`")
         if len(self.object_folders()) >= MAX_OBJECTS:
             raise InputError(f"{self.folder} has reached the limit of {MAX_OBJECTS} objects")
         shutil.rmtree(draft.folder, ignore_errors=True)  # left by a teacher that was killed
         draft.folder.mkdir()
         try:
-            views.extend(draft, new, self.background)
             write_atomically(draft.folder / DESCRIPTION, draft.description())
-            return replace(draft, folder=draft.folder.rename(self._free_folder(draft.name)))
+            views.extend(draft, new, self.background, draft.width, force)
+            return replace(draft, folder=catalogue.move(draft.folder, draft.name))
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
+
+
+def _remove_view(taught: TaughtObject, view: int | str, number: int) -> None:
+    picture = taught.picture(view)
+    if len(taught.pictures) == 1:
+        raise InputError(f"{picture.name} is the only view of {taught.name!r}: remove the object instead")
+    views.move_views(taught, [picture], history.bin_for(taught.folder, number))
 
 
 def _kind_of(taught: TaughtObject | None, wanted: str | None) -> str:

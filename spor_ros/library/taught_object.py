@@ -3,6 +3,7 @@
 import hashlib
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,17 @@ from typing import Any
 import yaml
 
 from ..config import canonical, read_yaml
+from ..cutting.views import is_transparent
 from ..errors import InputError, blaming
-from ..media.pictures import mask_beside, pictures_in
+from ..media.pictures import mask_beside, pictures_in, read_picture
 from ..recognisers import KINDS, RIGID
 from .files import write_atomically
 
 FORMAT = 1
 DESCRIPTION = "object.yaml"
 MAX_NAME_LENGTH = 1000
+WIDTH_RANGE = 0.001, 10  # metres
+SETTINGS = "name", "width", "min_score"  # the keys that commands change
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _KEYS = "format", "name", "kind", "width", "min_score"
 
@@ -32,9 +36,11 @@ class TaughtObject:
 
     @classmethod
     def read(cls, folder: Path) -> "TaughtObject":
-        file = folder / DESCRIPTION
-        fields = read_yaml(file)
-        with blaming(file):
+        return cls._from_fields(read_yaml(folder / DESCRIPTION), folder)
+
+    @classmethod
+    def _from_fields(cls, fields: Any, folder: Path) -> "TaughtObject":
+        with blaming(folder / DESCRIPTION):
             if not isinstance(fields, dict) or not {"format", "name"} <= fields.keys():
                 raise InputError("it must have a `format` and a `name`")
             for key, known in ("format", [str(FORMAT)]), ("kind", KINDS):
@@ -43,13 +49,30 @@ class TaughtObject:
                     raise InputError(f"{expected}; {fields[key]!r} is a typo, or for a newer release")
             if unknown := fields.keys() - _KEYS:
                 raise InputError(f"`{min(unknown)}` is not one of {', '.join(_KEYS)}")
-            width, min_score = _number(fields, "width", 0.001, 10), _number(fields, "min_score", 0, 1)
-            return cls(check_name(fields["name"]), folder, width, min_score, fields.get("kind", RIGID))
+            width, min_score = _number(fields, "width", *WIDTH_RANGE), _number(fields, "min_score", 0, 1)
+            return cls(_printable(fields["name"]), folder, width, min_score, fields.get("kind", RIGID))
 
     @property
     def pictures(self) -> list[Path]:
         """The teaching pictures, in the order that `Detection.view` counts them."""
-        return pictures_in(self.folder)
+        files = pictures_in(self.folder)
+        # 001.mask.png is the mask of 001.png, and not of a 001.jpg that was dropped beside it.
+        owners = {file.stem: file for file in sorted(files, key=lambda file: file.suffix == ".png")}
+        return [file for file in files if owners[file.stem] == file and _is_masked(file)]
+
+    def stray_warnings(self) -> list[str]:
+        """A line for each other picture in the folder. To guess at its object would spoil this one."""
+        pictures = self.pictures
+        return [
+            f"{file} is left out: "
+            + (
+                "it has no mask of its own. To use it, see `spor train`."
+                if file.exists()
+                else "it is a dead link."
+            )
+            for file in pictures_in(self.folder)
+            if file not in pictures
+        ]
 
     def picture(self, view: int | str) -> Path:
         """By its file's name or number."""
@@ -73,10 +96,10 @@ class TaughtObject:
     def description(self) -> bytes:
         values = FORMAT, self.name, self.kind, self.width, self.min_score
         fields = {key: value for key, value in zip(_KEYS, values) if value is not None}
-        return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, encoding="utf-8")
+        return self._checked(yaml.safe_dump(fields, sort_keys=False, allow_unicode=True))
 
-    def edit(self, key: str, value: str | float) -> None:
-        """Set one value in object.yaml, and leave the user's comments and layout as they are."""
+    def edit(self, key: str, value: str | float | None) -> None:
+        """Set or clear one value in object.yaml, and leave the user's comments and layout as they are."""
         file = self.folder / DESCRIPTION
         root: Any = yaml.compose(file.read_bytes(), yaml.BaseLoader)
         text = root.start_mark.buffer.removesuffix("\0")
@@ -88,11 +111,37 @@ class TaughtObject:
             last = root.value[-1][0].start_mark
             start = end = last.pointer
             entry += ", " if root.flow_style else "\n" + " " * last.column
-        write_atomically(file, (text[:start] + entry + text[end:]).encode())
+        if value is None and (later := [name for name, _ in root.value if name.start_mark.pointer >= end]):
+            entry, end = "", later[0].start_mark.pointer
+        write_atomically(file, self._checked(text[:start] + entry + text[end:]))
+
+    def _checked(self, text: str) -> bytes:
+        """Nothing is written that could not be read."""
+        with blaming(self.folder / DESCRIPTION, yaml.YAMLError):
+            fields = yaml.load(text, yaml.BaseLoader)
+        self._from_fields(fields, self.folder)
+        return text.encode()
+
+
+def stated_name(folder: Path) -> str | None:
+    """The name in a folder's object.yaml, whatever else is wrong there."""
+    with suppress(InputError, KeyError, TypeError):
+        return _printable(read_yaml(folder / DESCRIPTION)["name"])
+    return None
 
 
 def check_name(name: object) -> str:
-    """The name in its canonical form."""
+    """A new name, in the form that is stored."""
+    return _printable(name).strip()
+
+
+def check_width(width: float | None) -> None:
+    low, high = WIDTH_RANGE
+    if width is not None and not low <= width <= high:
+        raise InputError(f"a width must be from {low} to {high} metres, not {width:.3g}")
+
+
+def _printable(name: object) -> str:
     if not isinstance(name, str) or not name.strip() or _CONTROL.search(name) or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"a name must be 1 to {MAX_NAME_LENGTH} printable characters, not {name!r:.60}")
     return canonical(name)
@@ -102,6 +151,16 @@ def slug(name: str) -> str:
     """A short form of the name that is safe as a folder or a frame id, and differs for different names."""
     plain = re.sub("[^a-z0-9_-]+", "_", name.lower()).strip("_-")[:40]
     return name if plain == name else f"{plain or 'object'}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _is_masked(picture: Path) -> bool:
+    if not picture.is_file():
+        return False
+    if mask_beside(picture).exists():
+        return True
+    with suppress(InputError):
+        return picture.suffix.lower() not in (".jpg", ".jpeg") and is_transparent(read_picture(picture))
+    return False
 
 
 def _number(fields: dict, key: str, low: float, high: float) -> float | None:

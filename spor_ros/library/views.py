@@ -1,19 +1,26 @@
-"""Adding views to an object's folder."""
+"""Adding views to an object's folder, and moving them out and back."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
+
+import cv2
+import numpy as np
 
 from ..core.images import is_grey
 from ..core.view import View
+from ..cutting.views import make_view
 from ..errors import InputError
-from ..media.pictures import encode_png, mask_beside, read_view
+from ..media.pictures import encode_png, mask_beside, pictures_in, read_view
 from ..recognisers import recogniser_for
+from ..space.locating import span_of
+from . import history
 from .background import Background
-from .files import next_numbers, write_all
+from .files import next_numbers, write_all, write_atomically
+from .likeness import find_strangers
 from .model_cache import ModelCache
-from .removals import removed_pictures
-from .taught_object import TaughtObject
+from .taught_object import WIDTH_RANGE, TaughtObject
 
 MAX_VIEWS = 200
 
@@ -22,9 +29,12 @@ Encoded = dict[tuple[bytes, bytes], View]  # by the PNG files of the picture and
 
 def encode(views: Iterable[View]) -> Encoded:
     first = itertools.islice(views, MAX_VIEWS + 1)
-    if encoded := {(encode_png(view.bgr), encode_png(view.mask)): view for view in first}:
-        return encoded
-    raise InputError("there is no picture to teach from")
+    encoded = {(encode_png(view.bgr), encode_png(view.mask)): view for view in first}
+    if not encoded:
+        raise InputError("there is no picture to teach from")
+    for view in encoded.values():
+        make_view(view.bgr, view.mask)  # refuses now what could not be read later
+    return encoded
 
 
 def check_count(name: str, count: int) -> None:
@@ -32,21 +42,81 @@ def check_count(name: str, count: int) -> None:
         raise InputError(f"{name!r} would have more than the limit of {MAX_VIEWS} views")
 
 
-def extend(taught: TaughtObject, views: Encoded, background: Background) -> None:
-    """The model is saved before the pictures, so that a running detector never has to fit it."""
+def check_likeness(name: str, new: Sequence[View], known: Sequence[View]) -> None:
+    if strangers := find_strangers(new, known):
+        which = "the view" if len(new) == 1 else f"{len(strangers)} of the {len(new)} views"
+        raise InputError(
+            f"the colours of {which} are unlike every other view of {name!r}, so nothing was taught. "
+            "Check the box or the point. If it is the object, use --force"
+        )
+
+
+def extend(
+    taught: TaughtObject, views: Encoded, background: Background, width: float | None, force: bool
+) -> None:
+    """`width` was measured in the first of the views, and is stored if the object has none.
+
+    The model is saved before the pictures, so that a running detector never has to fit it.
+    """
     old_contents, pictures = taught.contents(), taught.pictures
     new = {content: view for content, view in views.items() if content not in old_contents}
-    if not new:
+    width = None if taught.width else width
+    if not (new or width):
         return
     check_count(taught.name, len(pictures) + len(new))
+    known = [*map(read_view, pictures)]
+    if not force:
+        check_likeness(taught.name, [*new.values()], known)
 
-    all_views = [*map(read_view, pictures), *new.values()]
+    all_views = [*known, *new.values()]
     for grey in {False, any(is_grey(view.bgr) for view in new.values())}:
         cache = ModelCache(taught.folder, [*old_contents, *new], recogniser_for(taught.kind), grey)
         cache.load(lambda: all_views, background)
 
     files: dict[Path, bytes] = {}
-    for number, (picture, mask) in zip(next_numbers([*pictures, *removed_pictures(taught)]), new):
+    for number, (picture, mask) in zip(_free_numbers(taught), new):
         file = taught.folder / f"{number:03}.png"
         files |= {mask_beside(file): mask, file: picture}  # alone, a mask is ignored
-    write_all(files)
+    record = history.Record([file.name for file in files], {"width": None} if width else {})
+    with history.recording(taught.folder, history.next_number(taught.folder.parent), record):
+        write_all(files)
+    if width:
+        taught.edit("width", _width_in(all_views[0], width, next(iter(views.values()))))
+
+
+def move_views(taught: TaughtObject, pictures: Sequence[Path], folder: Path) -> None:
+    """Out of the object's folder, or back. `width` is converted if another picture becomes the first."""
+    first, measured = taught.pictures[:1], _first_view(taught)
+    folder.mkdir(exist_ok=True)
+    for picture in pictures:
+        _move(picture, folder)
+    if taught.width and measured and taught.pictures[:1] != first and (view := _first_view(taught)):
+        taught.edit("width", _width_in(view, taught.width, measured))
+
+
+def _free_numbers(taught: TaughtObject) -> Iterable[int]:
+    """A removed view keeps its number, and a stray 002.jpg must not get the mask of a new 002.png."""
+    removed = [each for bin_ in history.removals_in(taught.folder).values() for each in bin_.glob("*")]
+    taken = {file.stem for file in pictures_in(taught.folder)}
+    return (number for number in next_numbers([*taught.pictures, *removed]) if f"{number:03}" not in taken)
+
+
+def _move(picture: Path, folder: Path) -> None:
+    """Wherever this is cut off, the picture has its mask beside it."""
+    mask = mask_beside(picture)
+    if mask.exists():
+        write_atomically(folder / mask.name, mask.read_bytes())
+    picture.rename(folder / picture.name)
+    mask.unlink(missing_ok=True)
+
+
+def _first_view(taught: TaughtObject) -> View | None:
+    with suppress(InputError, IndexError):  # a damaged view is a good reason to remove it
+        return read_view(taught.pictures[0])
+    return None
+
+
+def _width_in(view: View, width: float, measured: View) -> float:
+    """Metres from left to right in `view`, of an object that is `width` in the `measured` one."""
+    spans = [span_of(cv2.findNonZero(each.mask).reshape(-1, 2), 1) for each in (measured, view)]
+    return float(f"{np.clip(width * spans[0] / spans[1], *WIDTH_RANGE):.5g}")

@@ -114,6 +114,7 @@ class Client:
         point: Sequence[float] | None = None,
         kind: str | None = None,
         seconds: float = 0,
+        force: bool = False,
     ) -> str:
         """Teach from the camera, following the object for `seconds` at most. Returns the trainer's report."""
         request_id = uuid.uuid4().hex
@@ -135,7 +136,7 @@ class Client:
             ):
                 raise InputError(f"no trainer runs in {self._node.get_namespace()}")
             place = (*point, 0, 0) if point else box or EVERYWHERE
-            publisher.publish(teach_request(name, place, request_id, kind=kind, seconds=seconds))
+            publisher.publish(teach_request(name, place, request_id, kind=kind, seconds=seconds, force=force))
             self._wait(lambda: bool(answers) or not trainer_runs(), seconds + TEACHING)
         finally:
             self._node.destroy_publisher(publisher)

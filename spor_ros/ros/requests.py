@@ -17,6 +17,7 @@ class Request(NamedTuple):
     source: str = ""
     kind: str = ""
     seconds: float = 0
+    force: bool = False
 
     def updated_by(self, message: Detection2D) -> "Request":
         """A box without a size is a point. Results after the first, such as `seconds:20`, are options."""
@@ -25,7 +26,10 @@ class Request(NamedTuple):
             seconds = float(options.get("seconds", self.seconds))
         except ValueError:
             raise InputError(f"seconds must be a number, not {options['seconds']!r}") from None
-        request = self._replace(kind=options.get("kind", self.kind), seconds=seconds)
+        force = options.get("force", "false").lower()
+        if force not in ("true", "false"):
+            raise InputError(f"force must be true or false, not {options['force']!r}")
+        request = self._replace(kind=options.get("kind", self.kind), seconds=seconds, force=force == "true")
 
         box = message.bbox
         x, y = box.center.position.x, box.center.position.y

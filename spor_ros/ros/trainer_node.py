@@ -88,7 +88,7 @@ class TrainerNode(Node):
     def _teach(self, name: str, request: Request) -> Review:
         # The usual kind is no reason to refuse more views of a cable.
         kind = None if request.kind == TRAINER["kind"].default else request.kind
-        lesson = Lesson(self._library, name, kind, request.box, request.point)
+        lesson = Lesson(self._library, name, kind, request.box, request.point, request.force)
         if request.source:
             (clip,) = open_clips([Path(request.source).expanduser()])
             lesson.add_clip(clip, seconds=request.seconds or None)

@@ -11,7 +11,8 @@ from ..cutting.following import Follower
 from ..cutting.views import make_view, mask_of
 from ..errors import InputError, blaming
 from ..library import Library
-from ..library.taught_object import check_name
+from ..library.likeness import find_strangers
+from ..library.taught_object import check_name, check_width
 from ..library.views import MAX_VIEWS, check_count
 from ..media.clips import shots_from
 from ..media.pictures import read_view
@@ -33,7 +34,7 @@ Watcher = Callable[[np.ndarray, np.ndarray | None, str], None]  # gets each fram
 class Lesson:
     """`box` or `point` says where the object is in each picture, and in the first frame of each stream.
 
-    `box` may be a function that asks for it.
+    `box` may be a function that asks for it. With `force`, even views unlike all others are taught.
     """
 
     def __init__(
@@ -43,12 +44,15 @@ class Lesson:
         kind: str | None = None,
         box: list[float] | Callable[[np.ndarray], list[float]] | None = None,
         point: list[float] | None = None,
+        force: bool = False,
     ) -> None:
-        self._library, self._name = library, check_name(name)
+        check_name(name)
+        self._library, self._name, self._force = library, name, force
         self._kind = library.kind_of(self._name, kind)
         self.cut = lambda bgr: cutter(self._kind, box(bgr) if callable(box) else box, point)(bgr)
         self._aimed = box is not None or point is not None
         self._views: list[View] = []
+        self._files: dict[int, Path] = {}  # of the views that are single pictures, by index
         self._notes: list[str] = []
 
     def add_clip(
@@ -64,7 +68,9 @@ class Lesson:
             if first:
                 raise InputError(f"{clip.sources[0]}: pictures have no frame numbers unless they are tracked")
             check_count(self._name, len(self._views) + clip.length)
-            self._views += map(self._view_in, progress(clip.shots, clip.length))
+            for picture in progress(clip.shots, clip.length):
+                self._files[len(self._views)] = picture.source
+                self._views.append(self._view_in(picture))
             return
         shots = shots_from(clip, first)
         start = next(shots)
@@ -97,8 +103,7 @@ class Lesson:
         """Add the views that the `frames` after `image` show anew, in their first `seconds`."""
         if self._kind != RIGID:  # its bends are synthesised
             return
-        taught = self._library.get(self._name)
-        known = [*map(read_view, taught.pictures if taught else []), *self._views]
+        known = [*self._taught_views(), *self._views]
         collection = Collection(known, room=min(MAX_KEPT, MAX_VIEWS - len(known)))
         follower, last_seen, last_new = Follower(as_bgr(image), mask), 0.0, 0.0
         for now, frame in frames:
@@ -119,8 +124,32 @@ class Lesson:
         self._notes.append(_standing(collection.sides))
 
     def finish(self, width: float | None = None, sheet: Path | None = None) -> Review:
-        taught = self._library.add_views(self._name, self._views, width, self._kind)
-        return review(self._library, taught, sheet, self._notes)
+        """`width` is in metres, in the first view."""
+        strangers = self._strangers()
+        warnings = [
+            f"{self._files.get(index, 'A frame')} is left out: its colours are unlike every other view. "
+            "If it shows the object, use --force."
+            for index in strangers
+        ]
+        try:
+            check_width(width)
+        except InputError as error:
+            width = None
+            warnings.append(f"No width was stored: {error}. Check the unit of depth, `depth_scale`.")
+        width = None if 0 in strangers else width
+        views = [view for index, view in enumerate(self._views) if index not in strangers]
+        taught = self._library.add_views(self._name, views, width, self._kind, self._force)
+        report = review(self._library, taught, sheet, self._notes)
+        return report._replace(warnings=warnings + report.warnings)
+
+    def _taught_views(self) -> list[View]:
+        taught = self._library.get(self._name)
+        return [*map(read_view, taught.pictures if taught else [])]
+
+    def _strangers(self) -> list[int]:
+        """A few odd views do not cost the others their lesson. If all are odd, the library refuses it."""
+        strangers = [] if self._force else find_strangers(self._views, self._taught_views())
+        return strangers if len(strangers) < len(self._views) else []
 
 
 def _thinned(shots: Iterable[Shot], start: float) -> Iterator[tuple[float, np.ndarray]]:

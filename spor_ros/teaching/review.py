@@ -41,6 +41,8 @@ def review(library: Library, taught: TaughtObject, file: Path | None, notes: Seq
             flawed.setdefault(advice, []).append(label)
         tiles.append(Tile(_portrait(view), " ".join([label, ", ".join(flaws)]), bool(flaws)))
     warnings = [f"In view {', '.join(labels)}, {advice}." for advice, labels in flawed.items()]
+    warnings += taught.stray_warnings()
+    warnings += [f"{fault}." for fault in library.catalogue().faults_about(taught.name)]
     warnings += [
         f"It can pass for {other!r} (score {score:.2f}). Teach more sides of both, or raise thresholds."
         for other, score in _confusions(library, taught.name, list(views.values())).items()
