@@ -19,7 +19,7 @@ from .library_watcher import LibraryWatcher
 from .logs import log_through
 from .outputs import Outputs
 from .parameters import DETECTOR, Parameters
-from .wiring import FOLLOW_PERIOD
+from .wiring import FOLLOW_PERIOD, Wiring
 from .worker import Worker
 
 DIAGNOSTICS_PERIOD = 1.0  # seconds
@@ -42,6 +42,7 @@ class DetectorNode(LifecycleNode):
         self._tracker = Tracker(self._detector)
         self._outputs, self._health = Outputs(self), Health(self)
         self._watcher = LibraryWatcher(self._detector.library, warm_up)
+        self._wiring = Wiring(self, self, self._settings["image_transport"])
         self._active = False
         self._worker: Worker | None = None  # while it is active, once the library is loaded
         steady_timer(self, FOLLOW_PERIOD, self._follow)
@@ -66,6 +67,7 @@ class DetectorNode(LifecycleNode):
         self._active = self._watcher.watching = False
         if self._worker:
             self._worker.stop()
+            self._wiring.rest()
             self._worker = None
         return SUCCESS
 
@@ -87,7 +89,9 @@ class DetectorNode(LifecycleNode):
         if self._worker:
             self._worker.camera.follow()
         elif self._active:
-            self._worker = Worker(self, self._tracker, self._settings, self._outputs, self._health)
+            self._worker = Worker(
+                self, self._wiring, self._tracker, self._settings, self._outputs, self._health
+            )
             self._worker.start()
             log.info(READY)
 
@@ -97,7 +101,7 @@ class DetectorNode(LifecycleNode):
         warnings = [self._watcher.progress, *self._settings.typos, *library.problems.values()]
         if self._worker:
             errors.append(self._check_camera(self._worker.camera))
-            problems.update("choice", None if errors[-1] else self._worker.wiring.doubt(), SILENCE)
+            problems.update("choice", None if errors[-1] else self._wiring.doubt(), SILENCE)
             problems.update("names", " ".join(self._settings.unknown_objects(library.objects)))
             if not library.objects:
                 warnings.append(f"No objects are taught in {library.folder}.")

@@ -42,7 +42,7 @@ class Survey:
         elif time.monotonic() - self._changed > SETTLE:
             self._choose()
 
-    def close(self) -> None:
+    def rest(self) -> None:
         self._sample([])
 
     def _choose(self) -> None:

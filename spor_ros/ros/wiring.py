@@ -49,8 +49,9 @@ class Wiring:
         self._tell(topics)
         return topics
 
-    def close(self) -> None:
-        self._survey.close()
+    def rest(self) -> None:
+        """Subscribe to nothing until the next look. The choice of camera stays."""
+        self._survey.rest()
 
     def doubt(self) -> str | None:
         """The choice that is left to the user, if there is one."""

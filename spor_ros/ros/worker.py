@@ -31,7 +31,13 @@ class Worker(threading.Thread):
     """The executor only receives, so that services are answered and late frames counted meanwhile."""
 
     def __init__(
-        self, node: Node, tracker: Tracker, parameters: Parameters, outputs: Outputs, health: Health
+        self,
+        node: Node,
+        wiring: Wiring,
+        tracker: Tracker,
+        parameters: Parameters,
+        outputs: Outputs,
+        health: Health,
     ) -> None:
         super().__init__()
         self._tracker, self._parameters, self._outputs, self._health = tracker, parameters, outputs, health
@@ -41,8 +47,7 @@ class Worker(threading.Thread):
         self._bit_depth = BitDepth()
         self._next_depth_wait = self._last_turn = 0.0
         self._last_arrival, self._frame_period, self._detection_time = -math.inf, math.inf, 0.0
-        self.wiring = Wiring(node, node, parameters["image_transport"])
-        self.camera = Camera(node, self.wiring, parameters["use_depth"], self._receive)
+        self.camera = Camera(node, wiring, parameters["use_depth"], self._receive)
 
     def run(self) -> None:
         while frame := self._take():
@@ -58,7 +63,6 @@ class Worker(threading.Thread):
     def stop(self) -> None:
         """Nothing is published after this."""
         self.camera.close()
-        self.wiring.close()
         with self._change:
             self._stopping = True
             self._change.notify()

@@ -98,5 +98,8 @@ def test_both_nodes_find_the_only_camera_with_its_depth(robot):
     with robot.play(lambda: info.publish(calibration()) or depth.publish(raw_depth(robot)), camera):
         robot.wait(lambda: robot.answers and place_of(robot.answers[-1].detections[0]) == CENTRE)
         assert robot.call(Trigger, "train", server="trainer").success
+    robot.node.create_publisher(Image, "/wrist/image_raw", 1)
+    assert robot.change_state("deactivate") and robot.change_state("activate")
+    robot.connect(camera)
     assert "Camera: {}. CameraInfo: {}. Aligned depth: {}.".format(*topics) in detector.log
     assert Library(robot.models).get("cup").width
