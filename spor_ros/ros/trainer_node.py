@@ -104,7 +104,7 @@ class TrainerNode(Node):
         review = lesson.finish(width)
         if review.taught.width is None and width is None:
             reason = geometry if isinstance(geometry, str) else "the depth has too few readings on the object"
-            review.lines.append(f"No width is stored: {reason}.")
+            review.lines.append(f"No width was stored: {reason}.")
         return review
 
     def _show_progress(self, bgr: np.ndarray, mask: np.ndarray | None, standing: str) -> None:

@@ -61,7 +61,7 @@ def test_an_object_taught_live_is_found_without_a_lost_frame(robot, tmp_path):
 def test_the_width_is_stored_even_if_depth_begins_late_or_else_the_report_says_why(robot):
     robot.start("trainer", box=f"{[round(each) for each in SHOT.loose_box()]}")
     with robot.play():
-        assert "No width is stored: the camera gives no aligned depth." in train(robot, name="plain").message
+        assert "No width was stored: the camera gives no aligned depth." in train(robot, name="plain").message
 
     info, depth = (
         robot.node.create_publisher(*each, 1) for each in [(CameraInfo, "camera_info"), (Image, "depth")]
@@ -79,7 +79,7 @@ def test_the_width_is_stored_even_if_depth_begins_late_or_else_the_report_says_w
     assert Library(robot.models).get("mug").width == pytest.approx(SHOT.box()[2] / 600, rel=0.1)
 
     with robot.play(lambda: depth.publish(raw_depth(robot, 0 * SHOT.depth)) or info.publish(calibration())):
-        assert "No width is stored: the depth has too few readings" in train(robot, name="glass").message
+        assert "No width was stored: the depth has too few readings" in train(robot, name="glass").message
 
 
 def test_the_service_teaches_from_files_and_explains_each_refusal(robot, tmp_path):
