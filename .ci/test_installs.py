@@ -113,7 +113,7 @@ def test_colcon_builds_and_tests_in_a_fresh_workspace(repository, tmp_path, opti
     in_workspace = {"cwd": tmp_path, "environment": os.environ}
     colcon = sys.executable, "-m", "colcon"
     run(*colcon, "build", *options, **in_workspace)
-    a_few = "--return-code-on-test-failure", "--pytest-args", "test/test_imports.py"
+    a_few = "--return-code-on-test-failure", "--pytest-args", "test/test_install.py"
     run(*colcon, "test", *{*options} & {"--merge-install"}, *a_few, **in_workspace)
     assert "Summary: 0 tests" not in run(*colcon, "test-result", **in_workspace).stdout
 
