@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 import yaml
 
-from spor_ros.config import DEFAULT_MIN_SCORE
 from spor_ros.core.images import grow
 from spor_ros.core.view import View
+from spor_ros.curvilinear.classification import classify, describe_all
 from spor_ros.curvilinear.fit import fit_lookalikes, fit_model
-from spor_ros.curvilinear.recogniser import classify, describe_all
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.media.pictures import pictures_in
 from spor_ros.resources import limit_threads
@@ -63,15 +62,23 @@ def lessons(pictures):
 
 
 def teach(pictures):
-    return {key: (each, fit_model([View(each.bgr, mask)])) for key, (each, mask) in lessons(pictures).items()}
+    """By backdrop and colour: the picture, the model, and its lookalikes, of which there are none yet."""
+    return {
+        key: (each, fit_model([View(each.bgr, mask)]), ()) for key, (each, mask) in lessons(pictures).items()
+    }
 
 
-def accepted(model, descriptors):
-    return list(classify({"": model}, descriptors, {"": DEFAULT_MIN_SCORE}))
+def accepted(model, lookalikes, descriptors):
+    verdicts = classify({"": model}, descriptors, {"": 0})
+    return [
+        n
+        for n, (_, log_odds) in verdicts.items()
+        if not len(lookalikes) or log_odds >= model.doubt(descriptors[n], lookalikes)
+    ]
 
 
-def count(picture, colour, model):
-    found = accepted(model, picture.descriptors)
+def count(picture, colour, model, lookalikes=()):
+    found = accepted(model, lookalikes, picture.descriptors)
     wanted, on_cable = np.array(picture.colours) == colour, picture.on_cable[found]
     right = on_cable[:, wanted].any(axis=1)
     return Counter(
@@ -87,10 +94,10 @@ def count(picture, colour, model):
 def tally(pictures, models):
     """Counts under each heading that a pair of a lesson and another picture belongs to."""
     totals = defaultdict(Counter)
-    for (backdrop, colour), (taught_from, model) in models.items():
+    for (backdrop, colour), (taught_from, *model) in models.items():
         for picture in (each for each in pictures if each is not taught_from):
             where = "same backdrop" if picture.backdrop == backdrop else "other backdrops"
-            counts = count(picture, colour, model)
+            counts = count(picture, colour, *model)
             half = "tuning half" if picture.tuned_on else "other half"
             for what in "all", half, f"{colour} cable", f"{picture.backdrop} backdrop":
                 totals[where, what].update(counts)
@@ -120,8 +127,8 @@ def false_alarms(files, models):
     """By colour, the mean detections of one such model in one of the pictures."""
     frames = [describe_all(find_regions(cv2.imread(str(file)), FAINT)) for file in files]
     counts = defaultdict(list)
-    for (_, colour), (_, model) in models.items():
-        counts[colour] += [len(accepted(model, descriptors)) for descriptors in frames]
+    for (_, colour), (_, *model) in models.items():
+        counts[colour] += [len(accepted(*model, descriptors)) for descriptors in frames]
     return {colour: float(np.mean(each)) for colour, each in sorted(counts.items())}
 
 
@@ -144,8 +151,8 @@ def main(folder, empty):
         heading("background", "false alarms in the other pictures", "precision", "recall", "other colours")
         background = [cv2.imread(str(file)) for file in files[::2]]
         wary = {
-            key: (picture, model._replace(lookalikes=fit_lookalikes(model, background, False)))
-            for key, (picture, model) in models.items()
+            key: (picture, model, fit_lookalikes(model, background, False))
+            for key, (picture, model, _) in models.items()
         }
         for title, each in ("none", models), ("every second picture", wary):
             false = np.mean([*false_alarms(files[1::2], each).values()])

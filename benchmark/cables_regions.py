@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from spor_ros.core.images import grow
-from spor_ros.curvilinear.recogniser import warm_up
+from spor_ros.curvilinear.recogniser import CURVILINEAR_RECOGNISER
 from spor_ros.curvilinear.regions import find_regions
 from spor_ros.resources import use_threads
 
@@ -57,7 +57,7 @@ def main(folder):
     from skimage.morphology import skeletonize
 
     use_threads(1)
-    warm_up()
+    CURVILINEAR_RECOGNISER.warm_up()
     heading("pictures", "method", "F1", "precision", "recall", "ms")
     for group in "simple", "hard":
         files = sorted(folder.glob(f"{group}-*.jpg"))

@@ -9,14 +9,13 @@ import numpy as np
 import yaml
 from sklearn.model_selection import KFold
 
-from spor_ros.config import DEFAULT_MIN_SCORE
 from spor_ros.core.view import View
+from spor_ros.curvilinear.classification import classify
 from spor_ros.curvilinear.curves import resample
 from spor_ros.curvilinear.cutout import cut_out
 from spor_ros.curvilinear.descriptor import PUBLISHED, TOLERANCES, describe
 from spor_ros.curvilinear.fit import fit_model
 from spor_ros.curvilinear.model import fit_mixture
-from spor_ros.curvilinear.recogniser import classify
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.resources import limit_threads
 
@@ -68,7 +67,7 @@ def cross_validate(views, names, descriptors, rounds):
 def judge(models, views, names, descriptors):
     counts = Counter()
     for view in np.unique(views):
-        verdicts = classify(models, descriptors[views == view], dict.fromkeys(NAMES, DEFAULT_MIN_SCORE))
+        verdicts = classify(models, descriptors[views == view], dict.fromkeys(NAMES, 0))
         counts.update((name, verdicts.get(n, [None])[0]) for n, name in enumerate(names[views == view]))
     return counts
 

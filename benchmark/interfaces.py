@@ -21,8 +21,8 @@ from demo.rig import Rig, installed, keep_off_the_network, repeating
 from demo.scene import photograph, portrait
 from spor_ros import Detector, Library, Tracker
 from spor_ros.cutting.views import make_view
+from spor_ros.recognisers import recogniser_for
 from spor_ros.resources import use_threads
-from spor_ros.rigid.warm_up import warm_up
 
 from . import inputs
 from .report import heading, row
@@ -125,7 +125,7 @@ def time_teaching(bench):
     """Seconds, from pictures with masks."""
     heading("views", "`add_views`", "`spor train`", "`train` service", "`detect` afterwards, ms")
     scene = photograph(inputs.thing(1)).bgr
-    warm_up()
+    recogniser_for().warm_up()
     with Rig() as rig:
         rig.start("trainer", models=bench.path())
         for count in 1, 10, 100:

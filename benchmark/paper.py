@@ -7,6 +7,7 @@ of --empty. Its other pictures show it turned in depth.
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import click
@@ -14,17 +15,12 @@ import numpy as np
 from pycocotools.mask import iou
 
 from spor_ros import Detector
-from spor_ros.config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE
-from spor_ros.core.detection import to_detection
+from spor_ros.core.observation import Observation
 from spor_ros.media.pictures import pictures_in
-from spor_ros.paper import fit as published_teaching
-from spor_ros.paper import recogniser as published
-from spor_ros.recognisers import METHODS
+from spor_ros.paper.search import extract
+from spor_ros.recognisers import DEFAULT, METHODS, PAPER, recogniser_for
 from spor_ros.resources import use_threads
-from spor_ros.rigid.fit import fitting as teaching
 from spor_ros.rigid.frame import Frame
-from spor_ros.rigid.search.acceptance import accept, to_log_odds
-from spor_ros.rigid.search.stages import effort_for, search
 
 from .paper_scenes import CHANGES, OTHER_SIDE, at_taught_size, bare_table, make_scene, room, with_noise
 from .peers import PEERS
@@ -36,7 +32,7 @@ ABSENT = "reported when absent"
 
 
 class Sift:
-    """Like the two below, it learns a view, extracts a frame's features, and gives boxes, best first."""
+    """Like `Ours`, it learns a view, extracts a frame's features, and gives boxes, best first."""
 
     def __init__(self, view):
         self._peer = PEERS["sift"]([("", *view)], upright=False)
@@ -48,32 +44,24 @@ class Sift:
         return [box for _, _, box in self._peer.detect(bgr)]
 
 
-class Published:
-    def __init__(self, view):
-        self._model = published_teaching.fit_model([view])
-
-    def extract(self, bgr):
-        return published.extract(bgr)
+class Ours:
+    def __init__(self, method, extract, view):
+        self._recogniser, self.extract = recogniser_for(method=method), extract
+        self._model = self._recogniser.fit([view], False)
 
     def boxes(self, bgr):
-        return [each.box for each in published.find({"": self._model}, bgr, {"": DEFAULT_MIN_SCORE})]
+        seen = Observation(bgr)
+        return [
+            each.to_detection(seen.size).box
+            for each in self._recogniser.find({"": self._model}, seen, {"": 0})
+        ]
 
 
-class Default:
-    def __init__(self, view):
-        self._model = teaching.fit_model([view])
-
-    def extract(self, bgr):
-        return Frame(bgr, DEFAULT_MIN_SIZE).edgels
-
-    def boxes(self, bgr):
-        frame = Frame(bgr, DEFAULT_MIN_SIZE)
-        candidates = search(self._model, frame, effort_for(1))
-        matches = accept("", self._model, candidates, to_log_odds(DEFAULT_MIN_SCORE))
-        return [to_detection(match, frame).box for match in matches]
-
-
-RIVALS = {"sift": Sift, "paper": Published, "default": Default}
+RIVALS = {
+    "sift": Sift,
+    "paper": partial(Ours, PAPER, extract),
+    "default": partial(Ours, DEFAULT, lambda bgr: Frame(Observation(bgr)).edgels),
+}
 
 
 def timed(function, argument):

@@ -17,18 +17,17 @@ from .sets import LabelledSet, run_over
 
 #: Each stage's functions, by the name under which they are called.
 STAGES = {
-    "light, pyramid and edges": ["detector.Frame", "recognition.frame.find_edgels"],
-    "search area": ["recognition.search.likelihood_table"],
-    "interest regions": ["recognition.search.select_regions"],
-    "naive Bayes": ["recognition.search.describe", "recognition.search.propose"],
-    "correlation": ["recognition.search.correlate", "recognition.search.shortlist"],
-    "pose": ["recognition.search.refine"],
-    "acceptance": [
-        "recognition.search.measure",
-        "detector.accept",
-        "detector.compete",
-        "detector.to_detection",
+    "light, pyramid and edges": [
+        "core.observation.shrunk_to",
+        "rigid.recogniser.Frame",
+        "rigid.frame.find_edgels",
     ],
+    "search area": ["rigid.search.stages.likelihood_table"],
+    "interest regions": ["rigid.search.stages.select_regions"],
+    "naive Bayes": ["rigid.search.stages.describe", "rigid.search.stages.propose"],
+    "correlation": ["rigid.search.stages.correlate", "rigid.search.stages.shortlist"],
+    "pose": ["rigid.search.stages.refine"],
+    "acceptance": ["rigid.search.stages.measure", "rigid.recogniser.accept", "core.competition.compete"],
 }
 
 

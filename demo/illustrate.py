@@ -21,7 +21,8 @@ def main(folder):
     with tempfile.TemporaryDirectory() as models:
         Library(models).teach("mug", *portrait(MUG))
         scene = photograph(MUG.at(330, 270, roll=0.5, yaw=0.3), CARTON.at(270, 330, size=90)).bgr
-        for stage, tile in zip(STAGES, explain(Detector(models), scene, "mug").tiles):
+        detector = Detector(models)
+        for stage, tile in zip(STAGES, explain(detector, detector.run(detector.observe(scene)), "mug").tiles):
             cv2.imwrite(
                 str(folder / f"{stage}.jpg"), cv2.resize(tile.bgr, (400, 300), None, 0, 0, cv2.INTER_AREA)
             )

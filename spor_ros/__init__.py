@@ -7,10 +7,9 @@ from .errors import InputError, failed_import
 
 if TYPE_CHECKING:
     from .core.camera import Depth, Pinhole
-    from .core.detection import Detection
+    from .core.detection import Detection, Location
     from .detector import Detector
     from .library import Library
-    from .space.locating import Location
     from .tracker import Tracker
 
 __all__ = ["Depth", "Detection", "Detector", "InputError", "Library", "Location", "Pinhole", "Tracker"]
@@ -21,7 +20,7 @@ _MODULES = {
     "Detection": "core.detection",
     "Detector": "detector",
     "Library": "library",
-    "Location": "space.locating",
+    "Location": "core.detection",
     "Pinhole": "core.camera",
     "Tracker": "tracker",
 }

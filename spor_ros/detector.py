@@ -1,30 +1,43 @@
-"""A library's objects, found in a frame."""
+"""A library's objects, found in a frame: the one pipeline."""
 
 import math
 import os
 import time
+from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, check_score
+from .core import competition
 from .core.camera import Depth, Pinhole
-from .core.detection import Detection, best_first, to_detection
+from .core.detection import Detection, Location
 from .core.images import as_bgr
+from .core.match import Match, best_first, to_log_odds
+from .core.observation import Observation
+from .core.recogniser import Fitted, Recogniser
 from .errors import InputError
 from .library import Library
 from .library.loaded import LoadedLibrary
-from .recognisers import CURVILINEAR, DEFAULT, PAPER, part_of
-from .rigid.competition import compete
-from .rigid.frame import Frame
-from .rigid.model import Model
-from .rigid.search.acceptance import accept, to_log_odds
-from .rigid.search.lookalikes import discount_lookalikes
-from .rigid.search.stages import effort_for, search
-from .space.locating import Location, locate_by_depth, locate_by_span, span_of
+from .recognisers import DEFAULT, RIGID, recogniser_for
+from .space.locating import locate_by_depth, locate_by_span, span_of
+from .tracking.past import NO_PAST, Past, Plan
 
 REFRESH_PERIOD = 0.25  # seconds between looks at the library's folder
+
+
+class Run(NamedTuple):
+    """What each stage passed on for one frame."""
+
+    seen: Observation
+    objects: dict[str, Fitted]
+    found: list[Match]
+    verified: list[Match]
+    standing: list[Match]
+    tracked: list[Match]
+    detections: list[Detection]
 
 
 class Detector:
@@ -57,58 +70,95 @@ class Detector:
         self.objects, self.min_size = objects, min_size
         self.library = LoadedLibrary(Library(folder), method)
         self._next_refresh = -math.inf if auto_refresh else math.inf
+        competition.warm_up()
         self._refresh_if_due()
 
-    def detect(self, bgr: np.ndarray) -> list[Detection]:
+    def detect(
+        self, bgr: np.ndarray, camera: Pinhole | None = None, depth: Depth | None = None
+    ) -> list[Detection]:
         """Every instance of every object in a BGR or grey picture, best first."""
-        # Light correction, colours and edges: once, for all objects.
-        frame, models = self.prepare(bgr)
-        matches = []
-        for name, model in models.items():
-            # Search area, interest regions, matching and pose.
-            candidates = search(model, frame, effort_for(len(models)))
-            # Acceptance, by the probability that a candidate is the object and no known lookalike.
-            floor = to_log_odds(self.threshold(name))
-            matches += discount_lookalikes(accept(name, model, candidates, floor), frame, floor)
-        # No two objects claim the same pixels.
-        found = [to_detection(match, frame) for match in compete(matches, frame)]
-        return best_first(found + self.detect_others(bgr, frame.grey))
+        return self.run(self.observe(bgr, 0, camera, depth)).detections
 
-    def detect_others(self, bgr: np.ndarray, grey: bool) -> list[Detection]:
-        """The objects that have a pipeline of their own: curvilinear ones, and the paper's method's."""
-        found = []
-        for recogniser in CURVILINEAR, PAPER:
-            if models := self._wanted(grey, recogniser):
-                thresholds = {name: self.threshold(name) for name in models}
-                found += part_of(recogniser, "recogniser").find(models, as_bgr(bgr), thresholds)
-        return found
+    def observe(
+        self, bgr: np.ndarray, seconds: float = 0, camera: Pinhole | None = None, depth: Depth | None = None
+    ) -> Observation:
+        return Observation(as_bgr(bgr), seconds, camera, depth, self.min_size)
+
+    def run(self, seen: Observation, past: Past = NO_PAST) -> Run:
+        """The pipeline, for a single picture or for a stream's next frame."""
+        objects = self._wanted(seen.grey)
+        floors = {name: to_log_odds(self.threshold(name)) for name in objects}
+        plan = past.plan(seen, objects, floors)
+        # Find: each recogniser searches for the objects that are due, and follows the known instances.
+        found = _find(seen, plan)
+        if slipped := past.replan(plan, found):
+            found = [match for match in found if match.name not in slipped.due] + _find(seen, slipped)
+        # Verify: a match loses what it owes to resembling something in the background.
+        verified = _verify(found, seen, plan)
+        # Compete: no two matches claim the same pixels.
+        standing = competition.compete(verified, seen)
+        # Track: in a stream, matches continue the instances of earlier frames.
+        tracked = past.track(standing, seen, floors)
+        # Locate: pixels become metres, if the camera is known.
+        detections = [self._report(match, seen) for match in best_first(tracked)]
+        return Run(seen, objects, found, verified, standing, tracked, detections)
 
     def locate(self, detection: Detection, camera: Pinhole, depth: Depth | None = None) -> Location | None:
         """Where a detection is in space: by aligned depth if it has any, else by the object's known width."""
         if depth and (location := locate_by_depth(detection, camera, depth)):
             return location
         taught = self.library.objects.get(detection.name)
-        model = self.library.models(recogniser=self.library.method).get(detection.name)
-        if not (taught and taught.width and model):
+        if not (taught and taught.width and taught.kind == RIGID):
             return None
-        return locate_by_span(detection, camera, span_of(model.templates.silhouette[0], taught.width))
+        fitted = self.library.fitted().get(detection.name)
+        span = fitted and span_of(fitted.model.templates.silhouette[0], taught.width)
+        return locate_by_span(detection, camera, span) if span else None
 
-    def prepare(self, bgr: np.ndarray) -> tuple[Frame, dict[str, Model]]:
-        """The frame, ready to be searched, and the models to search it with."""
-        self._refresh_if_due()
-        frame = Frame(as_bgr(bgr), self.min_size)
-        return frame, self._wanted(frame.grey, DEFAULT)
+    def warm_up(self) -> None:
+        """Compile now what the first object to be taught would need, so that it costs no frames."""
+        recogniser_for(RIGID).warm_up()
 
     def threshold(self, name: str) -> float:
         taught = self.library.objects.get(name)
         own = self.min_scores.get(name, taught.min_score if taught else None)
         return check_score(self.min_score if own is None else own)
 
-    def _wanted(self, grey: bool, recogniser: str) -> dict[str, Any]:
-        models = self.library.models(grey, recogniser)
-        return {name: model for name, model in models.items() if name in self.objects or not self.objects}
+    def _wanted(self, grey: bool) -> dict[str, Fitted]:
+        self._refresh_if_due()
+        fitted = self.library.fitted(grey)
+        return {name: each for name, each in fitted.items() if name in self.objects or not self.objects}
+
+    def _report(self, match: Match, seen: Observation) -> Detection:
+        detection = match.to_detection(seen.size)
+        if not seen.camera:
+            return detection
+        return replace(detection, location=self.locate(detection, seen.camera, seen.depth))
 
     def _refresh_if_due(self) -> None:
         if time.monotonic() >= self._next_refresh:
             self.library.refresh()
             self._next_refresh = time.monotonic() + REFRESH_PERIOD
+
+
+def _find(seen: Observation, plan: Plan) -> list[Match]:
+    names: dict[Recogniser, list[str]] = defaultdict(list)
+    for name, fitted in plan.objects.items():
+        names[fitted.recogniser].append(name)
+    matches = []
+    for recogniser, own in names.items():
+        models = {name: plan.objects[name].model for name in own if name in plan.due}
+        known = [match for match in plan.known if match.name in own]
+        if models or known:
+            matches += recogniser.find(models, seen, {name: plan.floors[name] for name in own}, known)
+    return matches
+
+
+def _verify(matches: list[Match], seen: Observation, plan: Plan) -> list[Match]:
+    verified = []
+    for match in matches:
+        recogniser, _, lookalikes = plan.objects[match.name]
+        if len(lookalikes):
+            match = replace(match, log_odds=match.log_odds - recogniser.doubt(match, lookalikes, seen))
+        if match.log_odds >= plan.floors[match.name]:
+            verified.append(match)
+    return verified

@@ -1,6 +1,10 @@
 import cv2
 import numpy as np
 
+from spor_ros.core.match import to_log_odds
+from spor_ros.core.observation import Observation
+from spor_ros.explaining import explain
+
 
 def overlap(first, second):
     """Intersection over union of two x, y, width, height boxes."""
@@ -95,3 +99,17 @@ ENCODINGS = [
     *(f"{bits}UC{channels}" for channels in (1, 3, 4) for bits in (8, 16)),
     *("yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21", "nv24"),
 ]
+
+
+def found_by(recogniser, models, bgr, min_scores=0.5):
+    """What a recogniser finds by itself, at one threshold or at one for each name."""
+    seen, scores = (
+        Observation(bgr),
+        min_scores if isinstance(min_scores, dict) else dict.fromkeys(models, min_scores),
+    )
+    matches = recogniser.find(models, seen, {name: to_log_odds(score) for name, score in scores.items()})
+    return [match.to_detection(seen.size) for match in matches]
+
+
+def explained(detector, bgr, name, box=None):
+    return explain(detector, detector.run(detector.observe(bgr)), name, box).verdict

@@ -7,16 +7,17 @@ import cv2
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from helpers import names, overlap, save
+from helpers import found_by, names, overlap, save
 
 from demo.cables import ARCH, BLACK, BLUE, GREEN, LOOP, RED, YELLOW, Cable, photograph, portrait
 from spor_ros.cli import spor
+from spor_ros.core.arrays import from_arrays, to_arrays
 from spor_ros.core.images import without_colour
 from spor_ros.core.view import View
 from spor_ros.curvilinear.cutout import cut_out
 from spor_ros.curvilinear.fit import fit_model
 from spor_ros.curvilinear.model import Model
-from spor_ros.curvilinear.recogniser import find, warm_up
+from spor_ros.curvilinear.recogniser import CURVILINEAR_RECOGNISER
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.curvilinear.tracing import MAX_FOLLOWED
 from spor_ros.errors import InputError
@@ -38,7 +39,7 @@ def shared(first, second):
 
 
 def search(models, bgr, min_score=0.5):
-    return find(models, bgr, dict.fromkeys(models, min_score))
+    return found_by(CURVILINEAR_RECOGNISER, models, bgr, min_score)
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +120,7 @@ def test_taught_cables_are_found_bent_and_others_are_not(cables, zoom):
 def test_twins_are_both_found_and_thresholds_are_each_models_own(cables):
     twins = photograph(Cable(RED), Cable(RED, ARCH)).bgr
     assert names(search(cables, twins)) == ["red", "red"]
-    assert names(find(cables, TANGLE.bgr, {"red": 1, "blue": 0.5})) == ["blue"]
+    assert names(search(cables, TANGLE.bgr, {"red": 1, "blue": 0.5})) == ["blue"]
 
 
 def test_a_cable_taught_close_up_is_found_far_away():
@@ -135,8 +136,8 @@ def test_a_grey_camera_tells_dark_from_light():
 
 
 def test_teaching_is_repeatable_and_a_model_is_plain_arrays(cables, tmp_path):
-    np.savez(tmp_path / "model.npz", **fit_model([View(*portrait(Cable(RED)))]).to_arrays())
-    assert all(map(np.array_equal, Model.from_arrays(np.load(tmp_path / "model.npz")), cables["red"]))
+    np.savez(tmp_path / "model.npz", **to_arrays(fit_model([View(*portrait(Cable(RED)))])))
+    assert all(map(np.array_equal, from_arrays(Model, np.load(tmp_path / "model.npz")), cables["red"]))
 
 
 def test_a_disc_cannot_be_taught():
@@ -178,7 +179,7 @@ def test_nothing_is_compiled_after_the_warm_up(cables):
         modules = [module for name, module in sys.modules.items() if name.startswith("spor_ros.curvilinear.")]
         return [len(getattr(each, "signatures", ())) for module in modules for each in vars(module).values()]
 
-    warm_up()
+    CURVILINEAR_RECOGNISER.warm_up()
     before, frozen = versions(), TANGLE.bgr.copy()
     frozen.flags.writeable = False
     for bgr in frozen, TANGLE.bgr[::-1, ::2], NOISE:

@@ -9,6 +9,7 @@ import pytest
 
 from demo.cables import BLUE, RED, WAVE, Cable, portrait
 from spor_ros.core.view import View
+from spor_ros.curvilinear.classification import classify
 from spor_ros.curvilinear.colour import TO_CONE, to_hsi
 from spor_ros.curvilinear.curvature import curvatures
 from spor_ros.curvilinear.curves import length_of, resample
@@ -19,7 +20,6 @@ from spor_ros.curvilinear.growth import crossings, grow
 from spor_ros.curvilinear.linking import link
 from spor_ros.curvilinear.model import fit_mixture
 from spor_ros.curvilinear.properties import is_curvilinear, shape_of, terms_of
-from spor_ros.curvilinear.recogniser import classify
 from spor_ros.curvilinear.ribbon import Ribbon, measure
 from spor_ros.curvilinear.section import fit_ribbon
 from spor_ros.curvilinear.segmentation import segment
@@ -226,7 +226,7 @@ def test_the_mixture_finds_three_clusters_and_integrates_to_one():
 )
 def test_hues_wrap_round_and_strangers_are_rejected(hue, name):
     models = {"red": fit_mixture(samples(0)), "cyan": fit_mixture(samples(math.pi))}
-    verdicts = classify(models, np.eye(len(UNITS))[[HUE]] * hue, dict.fromkeys(models, 0.5))
+    verdicts = classify(models, np.eye(len(UNITS))[[HUE]] * hue, dict.fromkeys(models, 0))
     assert verdicts.get(0, [None])[0] == name
 
 
@@ -235,7 +235,7 @@ def test_of_two_regions_that_would_each_pass_only_a_twin_passes_beside_the_bette
     spread[:, 1] = np.linspace(0.2, 0.8, len(spread))
     best, twin, other = np.zeros((3, len(UNITS)))
     best[1], twin[1], other[1], twin[2], other[2] = 0.5, 0.5, 0.7, 2.5, 2.5
-    models, thresholds = {"red": fit_mixture(spread)}, {"red": 0.5}
+    models, thresholds = {"red": fit_mixture(spread)}, {"red": 0}
     assert list(classify(models, other[None], thresholds)) == [0]
     assert list(classify(models, np.array([best, twin, other]), thresholds)) == [0, 1]
 

@@ -1,12 +1,11 @@
 import cv2
 import pytest
-from helpers import save
+from helpers import explained, save
 from test_command import spor
 from test_lessons import film, text_of
 
 from demo.scene import CARTON, DUCK, MALLET, MUG, photograph, portrait
 from spor_ros import Detector, Library
-from spor_ros.explaining import explain
 
 
 @pytest.mark.parametrize(
@@ -21,17 +20,17 @@ from spor_ros.explaining import explain
 )
 def test_the_verdict_names_the_cause(detector, name, things, words):
     shot = photograph(*things)
-    verdict = explain(detector, shot.bgr, name, shot.loose_box()).verdict
+    verdict = explained(detector, shot.bgr, name, shot.loose_box())
     assert all(word in verdict for word in words), verdict
 
 
 def test_a_high_threshold_a_twin_and_the_background_are_each_blamed(models):
     shot = photograph(MUG)
-    assert "lower its threshold to 0.99" in explain(Detector(models, min_score=1), shot.bgr, "mug").verdict
+    assert "lower its threshold to 0.99" in explained(Detector(models, min_score=1), shot.bgr, "mug")
     Library(models).teach("cup", *portrait(MUG))
-    assert "as 'cup' explains" in explain(Detector(models), shot.bgr, "mug").verdict
+    assert "as 'cup' explains" in explained(Detector(models), shot.bgr, "mug")
     Library(models).background.add([shot.bgr])
-    assert "The background lost it" in explain(Detector(models), shot.bgr, "mug").verdict
+    assert "The background lost it" in explained(Detector(models), shot.bgr, "mug")
 
 
 def test_the_command_explains_a_frame_of_a_video(tmp_path, taught):

@@ -15,10 +15,15 @@ import spor_ros
 #: A part may import those of its own layer and of the layers below.
 LAYERS = [
     {"cli", "ros"},
-    {"__init__", "detector", "tracker", "evaluation", "explaining", "teaching"},
-    {"library", "media", "tracking"},
-    {"rigid", "curvilinear", "paper", "cutting", "space", "core"},
-    {"cache", "config", "errors", "recognisers", "resources"},
+    {"__init__", "evaluation", "explaining", "teaching"},
+    {"detector", "tracker"},
+    {"library", "media"},
+    {"recognisers", "tracking", "space"},
+    {"curvilinear", "paper"},
+    {"rigid"},
+    {"cutting"},
+    {"core"},
+    {"cache", "config", "errors", "resources"},
 ]
 ROS = "rclpy", "ament_index_python", "launch", "launch_ros", "cv_bridge", "rosbag2_py", "tf2_ros"
 VISION = {"cv2", "numba", "PIL", "scipy", "sklearn"}
@@ -60,7 +65,7 @@ def test_no_part_imports_a_layer_above_it(part):
 
 def test_no_parts_import_each_other():
     order = list(TopologicalSorter(PARTS).static_order())  # raises at a cycle
-    assert order.index("rigid") < order.index("media") < order.index("library") < order.index("ros")
+    assert order.index("core") < order.index("media") < order.index("library") < order.index("ros")
 
 
 def test_only_the_ros_part_imports_ros():

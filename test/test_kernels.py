@@ -5,6 +5,7 @@ import pytest
 
 from demo.scene import DUCK, photograph, portrait
 from spor_ros.core.boxes import overlaps
+from spor_ros.core.observation import Observation
 from spor_ros.core.view import View
 from spor_ros.rigid.frame import Frame
 from spor_ros.rigid.light import estimate_gains, sample_pixels
@@ -34,7 +35,7 @@ def test_light_correction_undoes_a_cast():
 def test_edgels_lie_on_the_edge_and_face_across_it():
     picture = np.full((96, 96, 3), 60, np.uint8)
     picture[:, 40:] = 200
-    edgels = Frame(picture, 16).edgels
+    edgels = Frame(Observation(picture, min_size=16)).edgels
     finest = edgels.points[:, : edgels.starts[1]]
     assert finest.shape[1] == 32
     assert finest[X] == pytest.approx(40, abs=0.5)
@@ -42,8 +43,11 @@ def test_edgels_lie_on_the_edge_and_face_across_it():
 
 
 def test_a_fit_pulls_a_rough_pose_onto_the_object(detector):
-    frame, models = detector.prepare(photograph(DUCK.at(300, 260, size=170)).bgr)
+    frame, duck = (
+        Frame(Observation(photograph(DUCK.at(300, 260, size=170)).bgr)),
+        detector.library.fitted()["duck"],
+    )
     in_portrait = np.linalg.inv(make_sprite(View(*portrait(DUCK))).from_picture)[:2]
     truth = (in_portrait + np.array([[0, 0, 200], [0, 0, 160]])) / 2
     rough = (truth * [1.1, 0.95, 1] + [[0, 3, 3], [-3, 0, -2]]).astype(np.float32)
-    assert follow(models["duck"], frame, 0, rough, 0, np.zeros(2)).poses[0] == pytest.approx(truth, abs=1.5)
+    assert follow(duck.model, frame, 0, rough, 0, np.zeros(2)).poses[0] == pytest.approx(truth, abs=1.5)

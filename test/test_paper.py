@@ -5,15 +5,16 @@ import itertools
 import cv2
 import numpy as np
 import pytest
-from helpers import overlap
+from helpers import found_by, overlap
 
 from demo.scene import DUCK, MALLET, photograph, portrait
 from spor_ros import Detector, InputError
+from spor_ros.core.arrays import from_arrays, to_arrays
 from spor_ros.core.images import without_colour
 from spor_ros.core.view import View
 from spor_ros.paper.fit import fit_model
 from spor_ros.paper.model import Model
-from spor_ros.paper.recogniser import find
+from spor_ros.paper.recogniser import PAPER_RECOGNISER
 
 SHOT = photograph(DUCK.at(300, 280, size=190, roll=0.6))
 
@@ -24,7 +25,7 @@ def duck():
 
 
 def ducks(model, bgr, min_score=0.5):
-    return find({"duck": model}, bgr, {"duck": min_score})
+    return found_by(PAPER_RECOGNISER, {"duck": model}, bgr, min_score)
 
 
 def test_a_plain_object_is_mostly_found_at_any_size_and_turn(duck):
@@ -60,7 +61,7 @@ def test_two_instances_come_best_first_and_the_threshold_holds(duck):
     first, second = ducks(duck, shot.bgr)
     assert 0.5 < second.score <= first.score <= 1
     assert all(max(overlap(each.box, shot.box(n)) for each in (first, second)) > 0.75 for n in (0, 1))
-    assert ducks(duck, shot.bgr, np.nextafter(first.score, 2)) == []
+    assert ducks(duck, shot.bgr, (first.score + 1) / 2) == []
 
 
 def test_nothing_is_found_on_the_empty_desk(duck):
@@ -73,7 +74,7 @@ def test_a_blank_frame_of_any_size_holds_nothing(duck, shape):
 
 
 def test_teaching_again_and_storing_change_nothing(duck):
-    again = Model.from_arrays(fit_model([View(*portrait(DUCK))]).to_arrays())
+    again = from_arrays(Model, to_arrays(fit_model([View(*portrait(DUCK))])))
     assert [each.to_json() for each in ducks(again, SHOT.bgr)] == [
         each.to_json() for each in ducks(duck, SHOT.bgr)
     ]
@@ -87,7 +88,9 @@ def test_the_view_that_matches_is_named():
 def test_a_grey_camera_has_one_search_area_and_needs_a_bare_scene():
     picture, mask = portrait(MALLET)
     frame = without_colour(cv2.copyMakeBorder(picture, 10, 30, 90, 30, cv2.BORDER_REPLICATE))
-    (found,) = find({"mallet": fit_model([View(picture, mask)], grey=True)}, frame, {"mallet": 0.5})
+    (found,) = found_by(
+        PAPER_RECOGNISER, {"mallet": fit_model([View(picture, mask)], grey=True)}, frame, {"mallet": 0.5}
+    )
     assert overlap(found.box, np.add(cv2.boundingRect(mask), (90, 10, 0, 0))) > 0.75
 
 

@@ -15,13 +15,13 @@ from spor_ros.paper.acceptance import ACCIDENT, presence
 from spor_ros.paper.bayes import fit_classifier, likeliest_classes
 from spor_ros.paper.correlation import mutual_best
 from spor_ros.paper.keypoints import ZOOMS, coarse_scales, find_keypoints
-from spor_ros.paper.pose import fit_pose, has_scale
+from spor_ros.paper.pose import fit_affine, fit_pose, has_scale
 from spor_ros.paper.rays import cast_rays
 from spor_ros.paper.regions import describe, find_regions
 from spor_ros.paper.segmentation import base_colour, cluster_colours, search_areas
+from spor_ros.paper.synthesis import AffineSynthesiser
 from spor_ros.rigid.fit.clutter import rotation
-from spor_ros.rigid.fit.synthesis import Synthesiser, size_of
-from spor_ros.rigid.search.pose import fit_affine
+from spor_ros.rigid.fit.synthesis import size_of
 from spor_ros.rigid.sprites import make_sprite, object_pixels
 
 RED, YELLOW, BLUE, GREY = (40, 40, 200), (40, 210, 220), (190, 80, 40), (128, 128, 128)
@@ -99,7 +99,7 @@ def test_affine_views_show_the_object_where_their_pose_says():
     picture = blank()
     picture[40:71, 20:56], picture[40:71, 56:91] = RED, BLUE
     sprite = make_sprite(View(picture, mask))
-    synthesiser = Synthesiser([sprite], object_pixels(sprite), np.random.default_rng(0))
+    synthesiser = AffineSynthesiser([sprite], object_pixels(sprite), np.random.default_rng(0))
     scenes = [synthesiser.affine_view(0, 40) for _ in range(40)]
     for bgr, _, (pose,) in scenes:
         left, right = (np.array([(-0.5, 0, 1), (0.5, 0, 1)]) @ pose.T).astype(int)

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import names, overlap, save
+from helpers import explained, names, overlap, save
 from test_command import json_lines, spor
 from test_lessons import text_of
 
@@ -13,7 +13,6 @@ from demo import cables
 from demo.cables import ARCH, BLUE, RED, Cable
 from demo.scene import MUG, photograph, portrait
 from spor_ros import Detector, InputError, Library, Tracker
-from spor_ros.explaining import explain
 
 TAUGHT, BENT = cables.photograph(Cable(BLUE)), cables.photograph(Cable(BLUE, ARCH))
 
@@ -45,11 +44,8 @@ def test_a_cable_and_a_mug_are_tracked_together(models):
         frame = cables.photograph(Cable(BLUE, np.add(ARCH, 4 * number)), desk=desk).bgr
         ids.append({each.name: each.track_id for each in tracker.update(frame, number / 30)})
     assert ids == [{"mug": 1, "lead": 2}] * 3
-    assert "No stage lost" in explain(tracker.detector, frame, "lead").verdict
-    assert (
-        "Segmentation lost it"
-        in explain(tracker.detector, np.full_like(frame, (90, 99, 110)), "lead").verdict
-    )
+    assert "No stage lost" in explained(tracker.detector, frame, "lead")
+    assert "Segmentation lost it" in explained(tracker.detector, np.full_like(frame, (90, 99, 110)), "lead")
 
 
 def test_the_background_silences_a_rail_of_the_cables_colour():

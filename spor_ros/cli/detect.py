@@ -55,7 +55,6 @@ def detect(
     from ..media.drawing import draw
     from ..media.shots import Clip
     from ..resources import use_threads
-    from ..rigid.warm_up import warm_up
     from .frames import Finder, run_frames
     from .reports import Table, json_line
 
@@ -67,7 +66,7 @@ def detect(
     names = list(detector.library.objects)
     if not names:
         log.warning("No objects are taught in %s. See `spor train --help`.", detector.library.folder)
-        warm_up()  # or the first frame's time would hold the compiler's
+        detector.warm_up()  # or the first frame's time would hold the compiler's
     if min_score is not None:
         detector.min_scores = dict.fromkeys(names, min_score)
     report = json_line if as_json else Table(clips, names).rows

@@ -1,5 +1,7 @@
 """spor explain"""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -30,10 +32,10 @@ def explain(
     models: Path | None,
 ) -> None:
     """Say which stage lost the object NAME in a picture, or a video's or bag's frame, and draw each."""
-    from .. import Detector, Library, explaining
+    from .. import Detector, Library, Tracker, explaining
     from ..cache import sheet_file
     from ..library.taught_object import slug
-    from ..media.clips import open_clips, shots_from
+    from ..media.clips import Shot, open_clips, shots_from
     from ..media.sheets import make_sheet, save_sheet
     from ..resources import use_threads
 
@@ -41,8 +43,21 @@ def explain(
     name, (clip,) = Library(models).require(name).name, open_clips([source], topic)
     if len(clip.sources) > 1 and not frame:
         raise InputError(f"{source} holds {clip.length} pictures: name one")
-    image = next(shots_from(clip, frame)).decode()
-    verdict, tiles = explaining.explain(Detector(models, min_size=min_size), image, name, box)
+    detector = Detector(models, min_size=min_size)
+    tracker = Tracker(detector)
+
+    def played(shots: Iterable[Shot]) -> Iterator[Shot]:
+        """Each frame that is passed over is tracked, so that the tracks are those of `spor detect`."""
+        for shot in shots:
+            yield shot
+            with suppress(InputError):
+                tracker.update(shot.decode(), shot.seconds)
+
+    if clip.rate:
+        clip = clip._replace(shots=played(options.with_progress(clip.shots, frame)))
+    shot = next(shots_from(clip, frame))
+    seen = detector.observe(image := shot.decode(), shot.seconds)
+    verdict, tiles = explaining.explain(detector, (tracker if clip.rate else detector).run(seen), name, box)
     click.echo(verdict)
     size = TILE_WIDTH, round(TILE_WIDTH * min(max(image.shape[0] / image.shape[1], 0.3), 1.5))
     file = save_sheet(sheet or sheet_file(f"{slug(name)}.explained"), make_sheet(tiles, size, columns=3))

@@ -28,7 +28,7 @@ def regions(
     Nothing needs to be taught. A frame that cannot be read is reported and the rest go on; the exit status
     is then 1.
     """
-    from ..curvilinear.recogniser import warm_up
+    from ..curvilinear.recogniser import CURVILINEAR_RECOGNISER
     from ..curvilinear.regions import FAINT, MIN_PROMINENCE, find_regions
     from ..media.album import Album
     from ..media.clips import open_clips
@@ -41,7 +41,7 @@ def regions(
     clips = open_clips(sources, topic, with_depth=False)
     album = Album(drawings, clips) if drawings else None
     report = partial(json_line, key="regions") if as_json else region_list
-    warm_up()
+    CURVILINEAR_RECOGNISER.warm_up()
     prominence = FAINT if faint else MIN_PROMINENCE
     run_frames(
         clips,

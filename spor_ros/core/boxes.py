@@ -4,6 +4,8 @@ import numpy as np
 
 from .jit import ZERO, f32, kernel
 
+SAME_THING = 0.4  # overlap with a loose box that a user has drawn round it
+
 
 @kernel
 def boxes_of(silhouettes: np.ndarray, views: np.ndarray, poses: np.ndarray) -> np.ndarray:
@@ -34,3 +36,7 @@ def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
             both = area + (others[j, 2] - others[j, 0]) * (others[j, 3] - others[j, 1])
             shares[i, j] = shared / (both - shared + f32(1e-9))
     return shares
+
+
+def overlap(box: np.ndarray, other: np.ndarray) -> float:
+    return float(overlaps(box[None].astype(f32), other[None].astype(f32))[0, 0])

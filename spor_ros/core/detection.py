@@ -7,8 +7,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..rigid.frame import Frame
-from ..rigid.search.acceptance import Match, to_score
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    """In metres."""
+
+    centre: np.ndarray  #: x, y, z of the middle of the object, which is behind its visible surface
+    extent: np.ndarray  #: along `Detection.axis`, across it, and in z
+    covariance: np.ndarray  #: 3x3, of the centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +30,7 @@ class Detection:
     outline: np.ndarray  #: (points, 2)
     track_id: int | None = None
     centreline: np.ndarray | None = None  #: (points, 2) from end to end of a curvilinear object
+    location: Location | None = None  #: if the camera is known, and depth or the object's width
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -70,25 +77,3 @@ class Detection:
             if self.centreline is None
             else self.centreline.astype(float).round(1).tolist(),
         }
-
-
-def best_first(detections: list[Detection]) -> list[Detection]:
-    return sorted(detections, key=lambda detection: -detection.score)
-
-
-def to_detection(match: Match, frame: Frame, track_id: int | None = None) -> Detection:
-    templates, pose = match.model.templates, match.pose * frame.scale[:, None]
-    left, top, right, bottom = np.clip(match.box.reshape(2, 2) * frame.scale, 0, frame.size).ravel().tolist()
-    (a, b), (c, d) = pose[:, :2].tolist()
-    if a * d < b * c:  # mirrored: the view's up still says how it is turned
-        a, c = -a, -c
-    return Detection(
-        name=match.name,
-        score=to_score(match.log_odds),
-        box=(left, top, right - left, bottom - top),
-        angle=math.atan2(b - c, a + d),
-        view=match.view,
-        pose=pose @ templates.from_picture[match.view],
-        outline=(templates.silhouette[match.view] @ pose[:, :2].T + pose[:, 2]).astype(np.float32),
-        track_id=track_id,
-    )

@@ -7,6 +7,7 @@ from ..errors import InputError
 
 MAX_PIXELS = 64_000_000  # twice 8K, and a phone's full resolution
 MAX_SIDE = 16_384
+TELLING_CONTRAST = 40  # grey levels; with less, compression leaves a colour picture no colour either
 
 
 def check_size(width: int, height: int) -> None:
@@ -44,6 +45,11 @@ def resized(bgr: np.ndarray, zoom: float, least_side: int = 1) -> np.ndarray:
     return cv2.resize(widen_lone_pixel(bgr), (width, height))
 
 
+def shrunk_to(bgr: np.ndarray, pixels: float, least_side: int = 1) -> np.ndarray:
+    """A copy with about so many pixels, unless the picture has fewer."""
+    return resized(bgr, min((pixels / (bgr.shape[0] * bgr.shape[1])) ** 0.5, 1), least_side)
+
+
 def without_colour(bgr: np.ndarray) -> np.ndarray:
     return as_bgr(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
 
@@ -54,12 +60,12 @@ def as_seen(bgr: np.ndarray, grey: bool) -> np.ndarray:
 
 
 def is_grey(bgr: np.ndarray) -> bool:
-    """Whether this comes from a camera without colour. A blank picture is no sign of that."""
+    """Whether this comes from a camera without colour. A dark or dazzled picture is no sign of that."""
     for pixels in bgr[::16, ::16], bgr:  # a glance settles it for nearly every colour picture
         blue, green, red = cv2.split(pixels)
         if cv2.norm(blue, green, cv2.NORM_INF) or cv2.norm(red, green, cv2.NORM_INF):
             return False
-    return bool(green.min() < green.max())
+    return int(green.max()) - int(green.min()) >= TELLING_CONTRAST
 
 
 def filtering(zoom: float) -> int:

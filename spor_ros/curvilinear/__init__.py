@@ -1,1 +1,1 @@
-"""Cables, hoses, pens and handles, as curvilinear regions: arrays in, Detections out."""
+"""Cables, hoses, pens and handles, as curvilinear regions: arrays in, matches out."""

@@ -14,7 +14,7 @@ from .regions import FAINT, find_regions
 from .synthesis import make_strand, synthesise
 
 SCENES = 160
-HARMLESS = 0.05  # a score that no useful threshold lets through
+HARMLESS = -3.0  # log odds that no useful threshold lets through
 MIN_SAMPLES = 12  # four for each component
 
 
@@ -36,4 +36,4 @@ def fit_lookalikes(model: Model, background: Iterable[np.ndarray], grey: bool) -
     """The descriptors of what nearly passes for the object, in BGR pictures that do not show it."""
     regions = (each for bgr in background for each in find_regions(as_seen(bgr, grey), FAINT))
     descriptors = np.reshape([describe(region.ribbon) for region in regions], (-1, len(UNITS)))
-    return descriptors[model.score(model.log_density(descriptors)) > HARMLESS]
+    return descriptors[model.log_odds(model.log_density(descriptors)) > HARMLESS]

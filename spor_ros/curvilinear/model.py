@@ -1,7 +1,6 @@
 """All that is fitted to one curvilinear object: a Gaussian mixture over descriptors."""
 
 import warnings
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ MARGIN = 6.0  # log density below the samples' median at which a region is as li
 TEMPERATURE = 2.0
 UNITS = np.array([*TOLERANCES.values()])
 ALIKE, UNLIKE = 1.5, 4.0  # distances from a lookalike, in those units
-MAX_DOUBT = 2 * MARGIN
+MAX_DOUBT = 6.0  # log odds
 
 
 class Model(NamedTuple):
@@ -23,14 +22,6 @@ class Model(NamedTuple):
     means: np.ndarray  # (components, numbers)
     variances: np.ndarray
     threshold: np.ndarray  # the log density below which a region is rejected
-    lookalikes: np.ndarray = np.empty(0)  # descriptors, fitted apart, as they change with the background
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        return {name: array for name, array in self._asdict().items() if name != "lookalikes"}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Model":
-        return cls(*(arrays[name] for name in cls._fields if name != "lookalikes"))
 
     def log_density(self, descriptors: np.ndarray) -> np.ndarray:
         """For each row of (regions, numbers)."""
@@ -38,17 +29,14 @@ class Model(NamedTuple):
         exponents = (misses**2 / self.variances + np.log(2 * np.pi * self.variances)).sum(axis=2) / 2
         return np.logaddexp.reduce(np.log(self.weights) - exponents, axis=1)
 
-    def doubt(self, descriptors: np.ndarray) -> np.ndarray:
-        """The log density that each region loses for being like one in the background."""
-        if not len(self.lookalikes):
-            return np.zeros(len(descriptors))
-        misses = (_turned(descriptors, self.hue)[:, None] - _turned(self.lookalikes, self.hue)) / UNITS
-        likeness = (UNLIKE - np.linalg.norm(misses, axis=2).min(axis=1)) / (UNLIKE - ALIKE)
-        return MAX_DOUBT * likeness.clip(0, 1)
+    def log_odds(self, log_density: np.ndarray) -> np.ndarray:
+        return (log_density - self.threshold) / TEMPERATURE
 
-    def score(self, log_density: np.ndarray) -> np.ndarray:
-        """From 0 to 1, and 0.5 at the threshold."""
-        return 0.5 + 0.5 * np.tanh((log_density - self.threshold) / (2 * TEMPERATURE))
+    def doubt(self, descriptor: np.ndarray, lookalikes: np.ndarray) -> float:
+        """The log odds that a region loses for being like one of those, in the background."""
+        misses = (_turned(descriptor[None], self.hue) - _turned(lookalikes, self.hue)) / UNITS
+        likeness = (UNLIKE - np.linalg.norm(misses, axis=1).min(initial=UNLIKE)) / (UNLIKE - ALIKE)
+        return MAX_DOUBT * min(likeness, 1)
 
 
 def fit_mixture(descriptors: np.ndarray) -> Model:

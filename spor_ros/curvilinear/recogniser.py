@@ -1,70 +1,95 @@
-"""Taught curvilinear objects, found in a frame."""
+"""The recogniser of cables, pens and handles, as the pipeline sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from ..core.detection import Detection
-from .descriptor import colours_of, describe
+from ..core import sketches
+from ..core.match import INTERIOR_POINTS, Match, best_first
+from ..core.observation import Observation
+from ..core.polygons import box_round
+from ..core.recogniser import NEW_LIGHT, Account, Appraisal, Recogniser
+from .classification import classify, describe_all
+from .cutout import cut_out
+from .fit import fit_lookalikes, fit_model
 from .model import Model
-from .regions import FAINT, Region, find_regions
-
-RIVALRY = 5.0  # for each unit of log density by which a region of another colour lags
-TWIN_SPREAD = np.array([0.06, 0.06, 0.3])  # see `colours_of`; shade changes intensity within a frame
+from .regions import FAINT, Region, find_regions, follow_regions
 
 
-def find(models: Mapping[str, Model], bgr: np.ndarray, min_scores: Mapping[str, float]) -> list[Detection]:
-    """Every region that some model accepts, best first. `min_scores` has a threshold for each model."""
-    regions = find_regions(bgr, FAINT) if models else []
-    verdicts = classify(models, describe_all(regions), min_scores)
-    size = bgr.shape[1], bgr.shape[0]
-    found = [_to_detection(regions[n], name, score, size) for n, (name, score) in verdicts.items()]
-    return sorted(found, key=lambda detection: -detection.score)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CurvilinearMatch(Match):
+    model: Model
+    region: Region
+    descriptor: np.ndarray
 
 
-def describe_all(regions: list[Region]) -> np.ndarray:
-    return np.array([describe(region.ribbon) for region in regions])
+class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
+    name, model_type = "curvilinear", Model
+    search_period, shares_search = 0.25, True
+
+    cut_out = staticmethod(cut_out)
+    fit = staticmethod(fit_model)
+    fit_lookalikes = staticmethod(fit_lookalikes)
+
+    def find(
+        self,
+        models: Mapping[str, Model],
+        seen: Observation,
+        floors: Mapping[str, float],
+        known: Sequence[CurvilinearMatch] = (),
+    ) -> list[CurvilinearMatch]:
+        if models:
+            regions = find_regions(seen.bgr, FAINT)
+            seen.searches.update(dict.fromkeys(models, regions))
+        else:
+            regions = follow_regions(seen.bgr, [(match.region, match.drift) for match in known])
+        return _matches({match.name: match.model for match in known} | dict(models), regions, floors)
+
+    def doubt(self, match: CurvilinearMatch, lookalikes: np.ndarray, seen: Observation) -> float:
+        return match.model.doubt(match.descriptor, lookalikes)
+
+    def explain(self, name: str, model: Model, seen: Observation, place: np.ndarray | None) -> Account:
+        regions: list[Region] = seen.searches[name]
+        return Account(
+            {"Curvilinear regions": sketches.lines(seen.bgr, [region.axis for region in regions])},
+            _matches({name: model}, regions, {name: -np.inf}),
+            "Segmentation lost it, as no curvilinear region is there: give it a plainer background.",
+        )
+
+    def appraise(self, match: CurvilinearMatch) -> Appraisal:
+        return Appraisal(
+            "it is long, thin and of the taught colour", "its colour or shape differs", NEW_LIGHT
+        )
+
+    def warm_up(self, model: Model | None = None) -> None:
+        bar = cv2.line(np.zeros((48, 96, 3), np.uint8), (10, 20), (86, 28), (255, 255, 255), 6)
+        regions = follow_regions(bar, [(region, np.zeros(2)) for region in find_regions(bar)])
+        describe_all(regions)
+        box_round(regions[0].outline)
 
 
-def classify(
-    models: Mapping[str, Model], descriptors: np.ndarray, min_scores: Mapping[str, float]
-) -> dict[int, tuple[str, float]]:
-    """By row, the name and score of the likeliest class that accepts it. Rejected rows are left out.
-
-    The rows are of one frame.
-    """
-    verdicts, best = {}, np.full(len(descriptors), -np.inf)
-    for name, model in models.items() if len(descriptors) else ():
-        densities = model.log_density(descriptors)
-        scores = model.score(densities - _rivalry(descriptors, densities) - model.doubt(descriptors))
-        for n in np.flatnonzero((scores >= min_scores[name]) & (densities > best)).tolist():
-            verdicts[n], best[n] = (name, float(scores[n])), densities[n]
-    return verdicts
-
-
-def _rivalry(descriptors: np.ndarray, densities: np.ndarray) -> np.ndarray:
-    """The log density that each region loses to the likeliest, if it is of another colour.
-
-    A model allows for any light, but a frame has only one: a twin looks like the likeliest region.
-    """
-    colours = colours_of(descriptors)
-    unlike = 1 - np.exp(-((colours - colours[densities.argmax()]) ** 2 / TWIN_SPREAD**2).sum(axis=1) / 2)
-    return RIVALRY * unlike * (densities.max() - densities)
+def _matches(
+    models: Mapping[str, Model], regions: list[Region], floors: Mapping[str, float]
+) -> list[CurvilinearMatch]:
+    descriptors, matches = describe_all(regions), []
+    for n, (name, log_odds) in classify(models, descriptors, floors).items():
+        outline, axis = regions[n].outline, regions[n].axis
+        matches.append(
+            CurvilinearMatch(
+                name=name,
+                model=models[name],
+                log_odds=log_odds,
+                box=box_round(outline),
+                outline=outline,
+                interior=axis[(2 * np.arange(INTERIOR_POINTS) + 1) * len(axis) // (2 * INTERIOR_POINTS)],
+                centreline=axis,
+                region=regions[n],
+                descriptor=descriptors[n],
+            )
+        )
+    return best_first(matches)
 
 
-def warm_up() -> None:
-    """Load or compile every kernel, so that the first frame is as quick as the rest."""
-    bar = cv2.line(np.zeros((48, 96, 3), np.uint8), (10, 20), (86, 28), (255, 255, 255), 6)
-    for region in find_regions(bar):
-        describe(region.ribbon)
-        _to_detection(region, "", 0, (96, 48))
-
-
-def _to_detection(region: Region, name: str, score: float, size: tuple[int, int]) -> Detection:
-    outline = region.outline
-    (left, top), (right, bottom) = np.clip([outline.min(axis=0), outline.max(axis=0)], 0, size).tolist()
-    box = left, top, right - left, bottom - top
-    return Detection(
-        name, score, box, angle=0.0, view=0, pose=np.eye(2, 3), outline=outline, centreline=region.axis
-    )
+CURVILINEAR_RECOGNISER = CurvilinearRecogniser()

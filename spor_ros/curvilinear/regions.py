@@ -6,13 +6,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..core.images import as_bgr, resized
+from ..core.images import as_bgr, shrunk_to
 from .colour import to_bgr
 from .curves import offset
 from .flanks import without_flanks
 from .growth import Pieces, grow
 from .linking import LINKABLE, link
 from .properties import MIN_RATIO
+from .resuming import pieces_near
 from .ribbon import Ribbon, measure
 from .segmentation import segment
 from .skeleton import skeleton_of
@@ -73,28 +74,34 @@ def find_regions(
     image: np.ndarray, min_prominence: float = MIN_PROMINENCE, max_pixels: float = MAX_PIXELS
 ) -> list[Region]:
     """The curvilinear regions of a BGR or grey picture, the most prominent first."""
-    bgr = _shrink(as_bgr(image), max_pixels)
+    bgr = shrunk_to(as_bgr(image), max_pixels)
     if min(bgr.shape[:2]) * SEGMENT_ZOOM < 2:
         return []
+    return _regions_from(
+        _pieces_of(bgr), bgr, np.divide(image.shape[1::-1], bgr.shape[1::-1]), min_prominence
+    )
+
+
+def follow_regions(image: np.ndarray, known: list[tuple[Region, np.ndarray]]) -> list[Region]:
+    """The regions near those of the last frame, each given with its expected move. Nothing is segmented."""
+    if not known:
+        return []
+    bgr, scale = shrunk_to(image, MAX_PIXELS), known[0][0].scale
+    pieces = pieces_near(bgr, [(region.ribbon, drift / scale) for region, drift in known])
+    return _regions_from(pieces, bgr, scale, FAINT)
+
+
+def _regions_from(pieces: Pieces, bgr: np.ndarray, scale: np.ndarray, min_prominence: float) -> list[Region]:
     # Pieces of skeleton that pass the paper's tests, each followed as far as its ribbon goes.
-    ribbons = [measure(bgr, path, width) for path, width in trace(bgr, _pieces_of(bgr))]
+    ribbons = [measure(bgr, path, width) for path, width in trace(bgr, pieces)]
     ribbons = without_flanks([each for each in ribbons if each.prominence > min(min_prominence, LINKABLE)])
     # Close ends are linked, and what is still short or faint is dropped.
     ribbons = [_joined(bgr, ribbons, chain) for chain in link(ribbons)]
-    scale = np.divide(image.shape[1::-1], bgr.shape[1::-1])
     return [
         Region(each, scale)
         for each in sorted(ribbons, key=lambda each: -each.prominence)
         if each.prominence > min_prominence and each.length >= max(MIN_LENGTH, MIN_RATIO * each.width)
     ]
-
-
-def _shrink(bgr: np.ndarray, max_pixels: float) -> np.ndarray:
-    height, width = bgr.shape[:2]
-    zoom = (max_pixels / (width * height)) ** 0.5
-    if zoom >= 1:
-        return np.require(bgr, requirements=["C", "W"])  # any other layout would be compiled anew
-    return resized(bgr, zoom)
 
 
 def _pieces_of(bgr: np.ndarray) -> Pieces:

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..core.images import as_bgr
+from ..core.images import as_bgr, shrunk_to
 from ..errors import InputError, blaming
 from ..media.pictures import pictures_in, read_picture
 from . import history
@@ -57,7 +57,5 @@ class Background:
 
 
 def _encode(image: np.ndarray) -> bytes:
-    bgr = as_bgr(image)
-    if (zoom := (PIXELS / bgr[..., 0].size) ** 0.5) < 1:
-        bgr = cv2.resize(bgr, None, None, zoom, zoom, cv2.INTER_AREA)
+    bgr = shrunk_to(as_bgr(image), PIXELS)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()

@@ -13,7 +13,7 @@ from ..config import check_score, library_folder, same_name
 from ..core.view import View
 from ..cutting.views import make_view
 from ..errors import InputError, blaming
-from ..recognisers import RIGID, cutter, recogniser_for
+from ..recognisers import KINDS, RIGID, check_choice, cutter
 from . import history, views
 from .background import Background
 from .catalogue import Catalogue, object_folders
@@ -179,5 +179,4 @@ def _remove_view(taught: TaughtObject, view: int | str, number: int) -> None:
 def _kind_of(taught: TaughtObject | None, wanted: str | None) -> str:
     if taught and wanted not in (None, taught.kind):
         raise InputError(f"{taught.name!r} is taught as {taught.kind}, so it cannot have {wanted} views")
-    recogniser_for(kind := taught.kind if taught else wanted or RIGID)  # refuses an unknown kind
-    return kind
+    return check_choice("kind", taught.kind if taught else wanted or RIGID, KINDS)

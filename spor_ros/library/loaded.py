@@ -3,11 +3,10 @@
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from ..core.recogniser import Fitted
 from ..errors import InputError, blaming
-from ..recognisers import DEFAULT, RIGID, part_of, recogniser_for
-from ..rigid.warm_up import warm_up
+from ..recognisers import DEFAULT, METHODS, check_choice, recogniser_for
 from .files import signature
 from .library import Library
 from .model_cache import load_model
@@ -20,42 +19,42 @@ log = logging.getLogger(__name__)
 class _Entry:
     signature: tuple
     taught: TaughtObject | None = None
-    recogniser: str = DEFAULT
-    models: dict[bool, Any] = field(default_factory=dict)  # by whether the camera is grey
+    fitted: dict[bool, Fitted] = field(default_factory=dict)  # by whether the camera is grey
 
 
 class LoadedLibrary:
     """One thread may refresh while another detects: what they share is replaced, never changed."""
 
     def __init__(self, library: Library, method: str = DEFAULT) -> None:
-        self.method = recogniser_for(RIGID, method)
+        self.method = check_choice("method", method, METHODS)
         self.folder = library.folder
         self.objects: dict[str, TaughtObject] = {}
         self.problems: dict[Path, str] = {}  #: why some objects' folders could not be loaded
         self.version = 0  #: rises with each change
+        self.fitting: str | None = None  #: the object whose model is being loaded or fitted now
+        self.fit_on_demand = True  #: if not, a grey camera gets the colour models until the next `refresh`
         self._library = library
         self._entries: dict[Path, _Entry] = {}
         self._by_name: dict[str, _Entry] = {}
         self._grey_in_use = False
 
-    def models(self, grey: bool = False, recogniser: str = DEFAULT) -> dict[str, Any]:
-        """Of the objects that `recogniser` finds. The first call for a grey camera may have to fit them."""
+    def fitted(self, grey: bool = False) -> dict[str, Fitted]:
+        """Each object's model. The first call for a grey camera may have to fit them."""
         self._grey_in_use |= grey
-        entries = {name: entry for name, entry in self._by_name.items() if entry.recogniser == recogniser}
-        for entry in entries.values():
-            if grey not in entry.models and entry.taught:
-                try:
-                    entry.models[grey] = load_model(entry.taught, recogniser, grey, self._library.background)
-                except (InputError, OSError):  # changed since the last refresh; the next one sees to it
-                    entry.models[grey] = entry.models[False]
-        return {name: entry.models[grey] for name, entry in entries.items()}
+        if grey and self.fit_on_demand:
+            self._add_grey_models()
+        return {name: entry.fitted.get(grey, entry.fitted[False]) for name, entry in self._by_name.items()}
 
     def refresh(self) -> None:
         """Load what has changed. An object that cannot be loaded is logged once, and the others go on."""
         background = self._library.background.signature()
         signatures = {folder: (signature(folder), background) for folder in self._library.object_folders()}
-        if signatures == {folder: entry.signature for folder, entry in self._entries.items()}:
-            return
+        if signatures != {folder: entry.signature for folder, entry in self._entries.items()}:
+            self._reload(signatures)
+        if self._grey_in_use:
+            self._add_grey_models()
+
+    def _reload(self, signatures: dict[Path, tuple]) -> None:
         problems = {folder: text for folder, text in self.problems.items() if folder in signatures}
         entries: dict[Path, _Entry] = {}
         by_name: dict[str, _Entry] = {}
@@ -64,7 +63,9 @@ class LoadedLibrary:
             if entry is None or entry.signature != latest:
                 problems.pop(folder, None)
                 try:
-                    entry = self._load(folder, latest)
+                    taught = TaughtObject.read(folder)
+                    fitted = {grey: self._load(taught, grey) for grey in {False, self._grey_in_use}}
+                    entry = _Entry(latest, taught, fitted)
                 except InputError as error:
                     entry, problems[folder] = _Entry(latest), str(error)
                     log.warning("Skipping an object: %s", error)
@@ -75,15 +76,20 @@ class LoadedLibrary:
         self.objects = {name: entry.taught for name, entry in by_name.items() if entry.taught}
         self.version += 1
 
-    def _load(self, folder: Path, latest: tuple) -> _Entry:
-        taught, background = TaughtObject.read(folder), self._library.background
-        recogniser = recogniser_for(taught.kind, self.method)
-        with blaming(repr(taught.name)):
-            models = {
-                grey: load_model(taught, recogniser, grey, background) for grey in {False, self._grey_in_use}
-            }
-        if recogniser == DEFAULT:
-            warm_up(models[False])
-        else:
-            part_of(recogniser, "recogniser").warm_up()
-        return _Entry(latest, taught, recogniser, models)
+    def _add_grey_models(self) -> None:
+        for entry in self._by_name.values():
+            if entry.taught and True not in entry.fitted:
+                try:
+                    entry.fitted[True] = self._load(entry.taught, grey=True)
+                except InputError:  # changed since the last refresh; the next one sees to it
+                    entry.fitted[True] = entry.fitted[False]
+
+    def _load(self, taught: TaughtObject, grey: bool) -> Fitted:
+        recogniser, self.fitting = recogniser_for(taught.kind, self.method), taught.name
+        try:
+            with blaming(repr(taught.name)):
+                fitted = load_model(taught, recogniser, grey, self._library.background)
+            recogniser.warm_up(fitted.model)
+            return fitted
+        finally:
+            self.fitting = None

@@ -7,15 +7,16 @@ import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from ..cache import CODE_VERSION, user_cache
+from ..core.arrays import from_arrays, to_arrays
+from ..core.recogniser import Fitted, Recogniser
 from ..core.view import View
 from ..errors import InputError
 from ..media.pictures import read_view
-from ..recognisers import PAPER, part_of
 from .background import Background
 from .files import write_atomically
 from .taught_object import TaughtObject
@@ -23,10 +24,10 @@ from .taught_object import TaughtObject
 log = logging.getLogger(__name__)
 
 Arrays = Mapping[str, np.ndarray]
-Fitted = TypeVar("Fitted")
+Part = TypeVar("Part")
 
 
-def load_model(taught: TaughtObject, recogniser: str, grey: bool, background: Background) -> Any:
+def load_model(taught: TaughtObject, recogniser: Recogniser, grey: bool, background: Background) -> Fitted:
     """From the cache, or fitted now if it is missing, stale or damaged."""
     contents = taught.contents()
     if not contents:
@@ -50,7 +51,7 @@ class ModelCache:
         self,
         folder: Path,
         contents: list[tuple[bytes, bytes]],
-        recogniser: str,
+        recogniser: Recogniser,
         grey: bool,
         still_current: Callable[[], bool] = lambda: True,
     ) -> None:
@@ -60,27 +61,26 @@ class ModelCache:
         for picture, mask in contents:
             self._digest.update(picture + mask)
 
-    def load(self, views: Callable[[], list[View]], background: Background) -> Any:
+    def load(self, views: Callable[[], list[View]], background: Background) -> Fitted:
+        recogniser, grey = self._recogniser, self._grey
         model = self._cached(
-            self._recogniser,
+            recogniser.name,
             b"",
-            lambda: part_of(self._recogniser, "fit").fit_model(views(), self._grey).to_arrays(),
-            part_of(self._recogniser, "model").Model.from_arrays,
+            lambda: to_arrays(recogniser.fit(views(), grey)),
+            lambda arrays: from_arrays(recogniser.model_type, arrays),
         )
-        if self._recogniser == PAPER or not (state := background.signature()):
-            return model
+        if not (state := background.signature()):
+            return Fitted(recogniser, model)
         return self._cached(
-            "lookalikes",
+            f"{recogniser.name}-lookalikes",
             repr(sorted(state)).encode(),
-            lambda: {
-                "rows": part_of(self._recogniser, "fit").fit_lookalikes(model, background.read(), self._grey)
-            },
-            lambda arrays: model._replace(lookalikes=arrays["rows"]),
+            lambda: {"rows": recogniser.fit_lookalikes(model, background.read(), grey)},
+            lambda arrays: Fitted(recogniser, model, arrays["rows"]),
         )
 
     def _cached(
-        self, part: str, more_input: bytes, fit: Callable[[], Arrays], build: Callable[[Arrays], Fitted]
-    ) -> Fitted:
+        self, part: str, more_input: bytes, fit: Callable[[], Arrays], build: Callable[[Arrays], Part]
+    ) -> Part:
         key = hashlib.sha256(self._digest.digest() + more_input).hexdigest()[:24]
         name = f"{key}.{part}.{'grey' if self._grey else 'colour'}.npz"
         places = self._folder / ".cache" / name, user_cache() / "models" / name

@@ -1,11 +1,12 @@
 """Sections 4.1 and 5: PCA to 40, and a Gaussian naive Bayes class for each taught region."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.jit import f32
-from ..rigid.search.bayes import class_means, classify
+from ..rigid.search.bayes import class_means
 
 COMPONENTS = 40
 PCA_SAMPLES = 20_000  # more would only take longer
@@ -20,7 +21,10 @@ class Classifier(NamedTuple):
 
 
 def fit_classifier(patches: np.ndarray, labels: np.ndarray) -> Classifier:
-    """Maximum likelihood, from (samples, 100) patches. The labels count from 0 and miss no number."""
+    """Maximum likelihood, from (samples, 100) patches. The labels count from 0 and miss no number.
+
+    scikit-learn's GaussianNB gives the same, but passes over all samples for each of thousands of classes.
+    """
     from sklearn.decomposition import PCA  # only teaching pays for the import
 
     pca = PCA(COMPONENTS, svd_solver="full").fit(patches[:: 1 + len(patches) // PCA_SAMPLES])
@@ -35,4 +39,10 @@ def fit_classifier(patches: np.ndarray, labels: np.ndarray) -> Classifier:
 def likeliest_classes(classifier: Classifier, patches: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each patch's class within each group, as (groups, patches). `groups` has their starts, then the end."""
     components = classifier.projection @ (patches - classifier.centre).T
-    return classify(np.vstack([components, components**2]), classifier.weights, classifier.biases, groups)[1]
+    odds = np.vstack([components, components**2]).T @ classifier.weights.T + classifier.biases
+    return np.array(
+        [
+            first + odds[:, first:end].argmax(axis=1) if first < end else np.full(len(patches), first)
+            for first, end in pairwise(groups)
+        ]
+    )

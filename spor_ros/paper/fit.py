@@ -7,7 +7,6 @@ from ..core.images import as_seen, filtering
 from ..core.jit import f32
 from ..core.view import View
 from ..errors import InputError
-from ..rigid.fit.synthesis import Synthesiser
 from ..rigid.sprites import SPRITE_SIZE, Sprite, core_of, make_sprite, object_pixels
 from ..rigid.templates import make_templates
 from .bayes import fit_classifier
@@ -16,6 +15,7 @@ from .model import Model
 from .pose import MIN_MATCHES
 from .regions import Regions, describe, find_regions, join
 from .segmentation import base_colour
+from .synthesis import AffineSynthesiser
 
 # A teaching picture says nothing of the object's size in a frame, so each view is taught at all of these.
 SIZES = 23, 32, 45, 64, 90  # roots of its area, in a 320x240 frame
@@ -29,7 +29,7 @@ def fit_model(views: list[View], grey: bool = False) -> Model:
     """The same views always give the same model. With `grey`, it is for a camera without colour."""
     rng = np.random.default_rng(0)
     sprites = [_as_taken(view._replace(bgr=as_seen(view.bgr, grey))) for view in views]
-    synthesiser = Synthesiser(sprites, np.concatenate([object_pixels(each) for each in sprites]), rng)
+    synthesiser = AffineSynthesiser(sprites, np.concatenate([object_pixels(each) for each in sprites]), rng)
     images = [(view, size) for view in range(len(views)) for size in SIZES]
     taught = [_regions_of(sprites[view], size) for view, size in images]
     groups = np.cumsum([0, *(len(each.places) for each in taught)])

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..core.jit import ONE, f32, inline, kernel
-from ..rigid.search.pose import fit_affine
 
 MIN_MATCHES = 3
 # How far a match may be from the pose and agree with it.
@@ -11,6 +10,21 @@ PLACE_TOLERANCE = 0.12  # in object sizes
 ANGLE_TOLERANCE = np.pi / 4  # one step between rays
 _TOLERATED_TURN = f32(1 - np.cos(ANGLE_TOLERANCE))
 SCALE_TOLERANCE = 1.5  # a factor, along any direction
+DAMPING = 1e-5  # points in a line still give an answer
+
+
+@kernel
+def fit_affine(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The 2x3 map that takes points nearest to their targets. Both have x and y as their first columns."""
+    squares, products = DAMPING * np.eye(3), np.zeros((3, 2))
+    for n in range(len(sources)):
+        point = sources[n, 0], sources[n, 1], ONE
+        for row in range(3):
+            for column in range(3):
+                squares[row, column] += point[row] * point[column]
+            for column in range(2):
+                products[row, column] += point[row] * targets[n, column]
+    return np.ascontiguousarray(np.linalg.solve(squares, products).T).astype(f32)
 
 
 @inline

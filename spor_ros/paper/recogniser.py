@@ -1,108 +1,86 @@
-"""Looking for objects in a frame: the published stages, in order."""
+"""SPOR as published, as the pipeline sees it. It neither follows an object nor learns a background."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
 
-import cv2
 import numpy as np
 
-from ..core.boxes import boxes_of
-from ..core.detection import Detection, best_first, to_detection
+from ..core import sketches
 from ..core.jit import f32
-from ..rigid.search.acceptance import Match
-from ..rigid.search.bayes import classify
-from .acceptance import presence
-from .bayes import likeliest_classes
-from .correlation import mutual_best
-from .keypoints import coarse_scales
+from ..core.match import INTERIOR_POINTS, Match, best_first, to_log_odds
+from ..core.observation import Observation
+from ..core.polygons import box_round, mapped
+from ..core.recogniser import NEW_SIDE, Account, Appraisal, Recogniser
+from ..cutting.cutout import cut_out
+from .fit import fit_model
 from .model import Model
-from .pose import MIN_MATCHES, fit_pose, has_scale
-from .regions import Regions, find_regions, values_at
-from .segmentation import Colours, cluster_colours, search_areas
+from .pose import MIN_MATCHES, fit_pose
+from .search import Features, extract, search
 
-PIXELS = 320 * 240  # the paper's frames; larger ones are shrunk to this
-REGIONS = 500  # at each scale, at most; it bounds the time on a frame that is all texture
+SUREST = 1 - 1e-12  # Lowe's probability often rounds to 1
 
 
-class Features(NamedTuple):
-    """The work on a frame that all objects share."""
+class PaperRecogniser(Recogniser[Model, Match]):
+    name, model_type = "paper", Model
+    search_period, shares_search = 0.0, True
 
-    size: tuple[int, int]
-    scale: np.ndarray  # from the working picture to the frame, in x and y
-    colours: Colours
-    regions: Regions
+    cut_out = staticmethod(cut_out)
+    fit = staticmethod(fit_model)
 
+    def find(
+        self,
+        models: Mapping[str, Model],
+        seen: Observation,
+        floors: Mapping[str, float],
+        known: Sequence[Match] = (),
+    ) -> list[Match]:
+        features = seen.once(_features)
+        seen.searches.update({name: _matches(name, model, features) for name, model in models.items()})
+        return best_first([m for name in models for m in seen.searches[name] if m.log_odds >= floors[name]])
 
-class Hypothesis(NamedTuple):
-    probability: float
-    view: int
-    pose: np.ndarray
+    def fit_lookalikes(self, model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
+        return np.empty(0)
 
+    def doubt(self, match: Match, lookalikes: np.ndarray, seen: Observation) -> float:
+        return 0
 
-def find(models: Mapping[str, Model], bgr: np.ndarray, min_scores: Mapping[str, float]) -> list[Detection]:
-    """The objects whose probability of presence is at least their `min_scores`, best first."""
-    features = extract(bgr)
-    found = [
-        _to_detection(name, model, hypothesis, features)
-        for name, model in models.items()
-        for hypothesis in search(model, features)
-        if hypothesis.probability >= min_scores[name]
-    ]
-    return best_first(found)
+    def explain(self, name: str, model: Model, seen: Observation, place: np.ndarray | None) -> Account:
+        features = seen.once(_features)
+        return Account(
+            {"Keypoints": sketches.dots(seen.bgr, features.regions.places * features.scale)},
+            best_first(seen.searches[name]),
+            f"Matching lost it, as no {MIN_MATCHES} regions there agree on a pose: {NEW_SIDE}.",
+        )
 
+    def appraise(self, match: Match) -> Appraisal:
+        return Appraisal("its regions agree on a pose", "too few of its regions agree on a pose", NEW_SIDE)
 
-def warm_up() -> None:
-    """Load or compile the kernels before the first frame, so that it is as quick as the rest."""
-    matches, ones, first = np.eye(MIN_MATCHES, 4, dtype=f32), np.ones((1, 1), f32), np.zeros(1, int)
-    classify(ones, ones, ones[0], np.arange(2))
-    boxes_of(np.zeros((1, 1, 2), f32), first, fit_pose(matches, matches, 1.0)[0][None])
-
-
-def extract(bgr: np.ndarray) -> Features:
-    size = bgr.shape[1], bgr.shape[0]
-    zoom = min(1, (PIXELS / (size[0] * size[1])) ** 0.5)
-    width, height = (max(round(side * zoom), 1) for side in size)
-    small = cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA)
-    regions = find_regions(coarse_scales(small), np.ones((height, width), np.uint8), REGIONS)
-    return Features(size, np.divide(size, (width, height)), cluster_colours(small), regions)
+    def warm_up(self, model: Model | None = None) -> None:
+        matches = np.eye(MIN_MATCHES, 4, dtype=f32)
+        fit_pose(matches, matches, 1.0)
 
 
-def search(model: Model, features: Features) -> Iterator[Hypothesis]:
-    """The likeliest pose, if there is any, in each area that has the object's base colour."""
-    areas = search_areas(features.colours, model.base_colour)
-    numbers = values_at(areas, features.regions.places)
-    for number in np.flatnonzero(np.bincount(numbers)[1:] >= MIN_MATCHES) + 1:
-        if hypotheses := list(_hypotheses(model, features.regions.take(numbers == number))):
-            yield max(hypotheses, key=lambda each: each.probability)
+def _features(seen: Observation) -> Features:
+    return extract(seen.bgr)
 
 
-def _hypotheses(model: Model, regions: Regions) -> Iterator[Hypothesis]:
-    """One for each training image with which three or more regions agree."""
-    seen = np.hstack([regions.places, regions.directions])
-    classes = likeliest_classes(model.classifier, regions.patches, model.groups)
-    for image, (first, end) in enumerate(zip(model.groups, model.groups[1:])):
-        if end - first < MIN_MATCHES:
-            continue
-        # Matching: naive Bayes and correlation, in parallel.
-        by_bayes = np.column_stack([classes[image], np.arange(len(seen))])
-        by_correlation = mutual_best(model.windows[first:end], regions.windows)
-        by_correlation[:, 0] += first
-        is_new = classes[image, by_correlation[:, 1]] != by_correlation[:, 0]
-        matches = np.vstack([by_bayes, by_correlation[is_new]])
-        # Pose: least squares, again and again without the worst match.
-        view, size = int(model.views[image]), model.sizes[image]
-        pose, kept = fit_pose(model.anchors[matches[:, 0]], seen[matches[:, 1]], size)
-        agreeing = min(len(set(side)) for side in matches[kept].T.tolist())  # no region counts twice
-        if agreeing >= MIN_MATCHES and has_scale(pose, size):
-            # Acceptance: could so many of the regions in this outline agree by accident?
-            outline = cv2.transform(model.templates.silhouette[view][None], pose)[0]
-            inside = sum(cv2.pointPolygonTest(outline, each, False) >= 0 for each in regions.places.tolist())
-            yield Hypothesis(presence(agreeing, inside), view, pose)
+def _matches(name: str, model: Model, features: Features) -> list[Match]:
+    matches, templates = [], model.templates
+    for probability, view, placement in search(model, features):
+        pose = placement * features.scale[:, None]
+        outline = mapped(templates.silhouette[view], pose)
+        matches.append(
+            Match(
+                name=name,
+                model=model,
+                log_odds=to_log_odds(min(probability, SUREST)),
+                box=box_round(outline),
+                outline=outline,
+                interior=mapped(templates.interior[view, :2, :INTERIOR_POINTS].T, pose),
+                view=view,
+                pose=pose @ templates.from_picture[view],
+            )
+        )
+    return matches
 
 
-def _to_detection(name: str, model: Any, hypothesis: Hypothesis, features: Any) -> Detection:
-    """The model and features have all that `to_detection` reads from the default's model and frame."""
-    probability, view, pose = hypothesis
-    (box,) = boxes_of(model.templates.silhouette, np.array([view]), pose[None])
-    return replace(to_detection(Match(name, model, 0, view, pose, box, 0), features), score=probability)
+PAPER_RECOGNISER = PaperRecogniser()

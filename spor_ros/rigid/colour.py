@@ -9,22 +9,47 @@ from .light import to_opponent
 LIGHTNESS_BINS, CHROMA_BINS = 16, 28
 BINS = LIGHTNESS_BINS * CHROMA_BINS**2
 CHROMA_KNEE = f32(30)  # bins are finest near grey, where most things are
+CHROMA_REACH = f32(16.5)  # bins from grey that an endless chroma would reach
 
 # How much an object's colours change between teaching and use, as deviations of log gains.
 EXPOSURE_SPREAD, CAST_SPREAD, SATURATION_SPREAD = 0.22, 0.05, 0.1
 
 # How much a colour counts against the object for being common in the frame, and around it when taught.
 FRAME_WEIGHT, SURROUNDINGS_WEIGHT = f32(1.5), f32(1)
-FRAME_BLUR = 0.7  # bins
+FRAME_BLUR, LEARNT_BLUR = 0.7, 0.5  # bins
 # Those weights shrink until the object's typical colour has these odds, or a white cup on a white table
 # would be likely nowhere.
 TYPICAL_ODDS = f32(1)
 
+HALF_DISTANCE = f32(20**2)  # a squared distance at which two colours are half alike
+HUE_WEIGHT = f32(6)  # in that distance; shade changes lightness far more than hue
+
+Colour = tuple[float, float, float]  # lightness, red and blue
+
 
 @inline
-def unpack(colour: np.uint32) -> tuple[float, float, float]:
+def unpack(colour: np.uint32) -> Colour:
     """Lightness, red and blue from one word of `pack`."""
     return f32(np.int32(colour & 255)), f32(np.int32(colour >> 8 & 255)), f32(np.int32(colour >> 16 & 255))
+
+
+@inline
+def minus(colour: Colour, other: Colour) -> Colour:
+    return colour[0] - other[0], colour[1] - other[1], colour[2] - other[2]
+
+
+@inline
+def likeness(difference: Colour, lightness_weight: float) -> float:
+    """1 for no difference in colour, falling towards 0."""
+    lightness, red, blue = difference
+    distance = lightness_weight * lightness * lightness + HUE_WEIGHT * (red * red + blue * blue)
+    return HALF_DISTANCE / (HALF_DISTANCE + distance)
+
+
+@inline
+def correlation(products: float, squares: float, other_squares: float, noise: float) -> float:
+    """From sums over two series' deviations. It is near 0 where either has smaller squares than `noise`."""
+    return products / np.sqrt((squares + noise) * (other_squares + noise))
 
 
 def pack(opponent: np.ndarray) -> np.ndarray:
@@ -35,7 +60,7 @@ def pack(opponent: np.ndarray) -> np.ndarray:
 @inline
 def _chroma_bin(value: float) -> np.int32:
     chroma = value - f32(128)
-    position = f32(CHROMA_BINS / 2) + HALF + f32(16.5) * chroma / (abs(chroma) + CHROMA_KNEE)
+    position = f32(CHROMA_BINS / 2) + HALF + CHROMA_REACH * chroma / (abs(chroma) + CHROMA_KNEE)
     return np.int32(min(position, f32(CHROMA_BINS - 1)))
 
 
@@ -69,7 +94,7 @@ def learn_colours(pixels: np.ndarray, rng: np.random.Generator, count: int = 60_
     chosen = grey + (chosen - grey) * rng.lognormal(0, SATURATION_SPREAD, (count, 1))
     chosen *= rng.lognormal(0, EXPOSURE_SPREAD, (count, 1)) * rng.lognormal(0, CAST_SPREAD, (count, 3))
     opponent = to_opponent(chosen.clip(0, 255).astype(np.uint8)[None])
-    return histogram(bins_of(pack(opponent).ravel()), blur=0.5)
+    return histogram(bins_of(pack(opponent).ravel()), LEARNT_BLUR)
 
 
 @kernel

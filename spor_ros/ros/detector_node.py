@@ -10,7 +10,6 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from ..config import READY
 from ..detector import Detector
-from ..rigid.warm_up import warm_up
 from ..tracker import Tracker
 from .camera import SILENCE, Camera, explain_loss
 from .clocks import ration_sim_clock, steady_timer
@@ -41,7 +40,7 @@ class DetectorNode(LifecycleNode):
         )
         self._tracker = Tracker(self._detector)
         self._outputs, self._health = Outputs(self), Health(self)
-        self._watcher = LibraryWatcher(self._detector.library, warm_up)
+        self._watcher = LibraryWatcher(self._detector.library, self._detector.warm_up)
         self._wiring = Wiring(self, self, self._settings["image_transport"])
         self._active = False
         self._worker: Worker | None = None  # while it is active, once the library is loaded

@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..library import Library
 from ..media.clips import open_clips
 from ..media.drawing import preview
-from ..rigid.warm_up import warm_up
+from ..recognisers import recogniser_for
 from ..space.locating import measure_width
 from ..teaching.lesson import Lesson
 from ..teaching.review import Review
@@ -44,7 +44,7 @@ class TrainerNode(Node):
         self._library = Library(self._settings["models"])
         self._photographer = Photographer(self, self._settings)
         self._request_numbers = itertools.count(1)
-        warm_up()  # before requests are invited, as they name a place in the very next frame
+        recogniser_for().warm_up()  # before requests are invited, as they name a place in the very next frame
         self._status = self.create_publisher(DiagnosticStatus, "training_status", LATCHED)
         self._preview = self.create_publisher(Image, "preview", LATCHED)
         self.create_subscription(Detection2D, "teach", self._on_teach, REQUESTS)

@@ -1,16 +1,12 @@
 """From an outline in a picture to a place in the camera's optical frame: x right, y down, z forward."""
 
 import math
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from ..core.camera import Depth, Pinhole
-
-if TYPE_CHECKING:  # the library measures spans, and must not wait for numba
-    from ..core.detection import Detection
+from ..core.detection import Detection, Location
 
 GRID = 40  # depth samples along the outline's longer side
 MIN_VALID_SHARE = 0.1  # of those samples; with fewer, the object is glass or out of range
@@ -21,16 +17,7 @@ THICKNESS_ERROR = 0.3  # of its thickness, since its back is never seen
 DEPTH_ERROR, SPAN_ERROR = 0.01, 0.15  # of its range
 
 
-@dataclass(frozen=True, eq=False)
-class Location:
-    """In metres."""
-
-    centre: np.ndarray  #: x, y, z of the middle of the object, which is behind its visible surface
-    extent: np.ndarray  #: along `Detection.axis`, across it, and in z
-    covariance: np.ndarray  #: 3x3, of the centre
-
-
-def locate_by_depth(detection: "Detection", camera: Pinhole, depth: Depth) -> Location | None:
+def locate_by_depth(detection: Detection, camera: Pinhole, depth: Depth) -> Location | None:
     rays = camera.rays(detection.outline)
     surface = _surface(detection.outline, rays, depth)
     if surface is None:
@@ -41,7 +28,7 @@ def locate_by_depth(detection: "Detection", camera: Pinhole, depth: Depth) -> Lo
     return _location(detection, rays, z, 2 * (z - near), DEPTH_ERROR)
 
 
-def locate_by_span(detection: "Detection", camera: Pinhole, span: float) -> Location:
+def locate_by_span(detection: Detection, camera: Pinhole, span: float) -> Location:
     """`span` is the object's longest measure, which changes least from one view to another."""
     rays = camera.rays(detection.outline)
     distance = span / _diameter(rays)
@@ -86,7 +73,7 @@ def _surface(outline: np.ndarray, rays: np.ndarray, depth: Depth) -> np.ndarray 
     return own[(np.array([0.05, 0.5, 0.9]) * len(own)).astype(int)].astype(float)
 
 
-def _location(detection: "Detection", rays: np.ndarray, z: float, thickness: float, error: float) -> Location:
+def _location(detection: Detection, rays: np.ndarray, z: float, thickness: float, error: float) -> Location:
     ray, (length, width) = central_ray(rays), detection.bound(rays)[1] * z
     in_range = (error * z) ** 2 + (THICKNESS_ERROR * thickness) ** 2
     sideways = (OUTLINE_ERROR * length) ** 2

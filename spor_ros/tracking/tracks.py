@@ -1,46 +1,28 @@
 """Tracks: which match in this frame is which instance of the last."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar, cast
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..core.detection import Detection
-from ..rigid.search.acceptance import Match
+from ..core.match import Match
 
 MAX_INSTANCES = 20  # of one object in sight, and as many again hidden
 MEMORY = 2.0  # seconds for which a hidden instance keeps its id
 REACH = 1.0  # how far it may be from where it was expected, in its own sizes
 REACH_PER_SECOND = 3.0  # and how that grows while it is hidden
 MAX_COAST = 0.2  # seconds for which it is expected to keep its speed
-CONTINUITY = 0.6  # log odds for having just been there, so that an object near the threshold does not flicker
+CONTINUITY = 0.4  # log odds for having just been there, so that an object near the threshold does not flicker
 PERSISTENCE = 0.7  # share of a track's log odds that one poor frame leaves standing
-COLLAPSE = 8.0  # a fall in log odds that blur does not explain: something else is there now
-
-
-class Placed(NamedTuple):
-    """A finished detection, which needs a track only for its id."""
-
-    name: str
-    log_odds: float
-    box: np.ndarray
-    centre: np.ndarray
-    detection: Detection
-
-    @classmethod
-    def of(cls, detection: Detection) -> "Placed":
-        return cls(detection.name, 0, detection.corners, np.array(detection.centre), detection)
-
-
-Found = TypeVar("Found", bound=Match | Placed)
+COLLAPSE = 5.3  # a fall in log odds that blur does not explain: something else is there now
 
 
 @dataclass
-class Track(Generic[Found]):
+class Track:
     id: int
-    match: Found
+    match: Match
     seen: float  # seconds
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))
 
@@ -48,7 +30,7 @@ class Track(Generic[Found]):
         """How far it should have moved by then."""
         return self.velocity * min(seconds - self.seen, MAX_COAST)
 
-    def distance(self, match: Found, seconds: float) -> float:
+    def distance(self, match: Match, seconds: float) -> float:
         """From where it is expected, in its own sizes."""
         left, top, right, bottom = self.match.box
         miss = match.centre - self.match.centre - self.drift(seconds)
@@ -59,26 +41,28 @@ class Track(Generic[Found]):
         fall = self.match.log_odds - log_odds - CONTINUITY
         return log_odds if fall > COLLAPSE else log_odds + CONTINUITY + PERSISTENCE * max(fall, 0)
 
-    def move_to(self, match: Found, seconds: float) -> None:
+    def move_to(self, match: Match, seconds: float) -> None:
         latest = (match.centre - self.match.centre) / (seconds - self.seen)
         self.velocity = (self.velocity + latest) / 2
         self.match, self.seen = match, seconds
 
 
-class Tracks(Generic[Found]):
-    def __init__(self, ids: Iterator[int]) -> None:
-        self.all: list[Track[Found]] = []
-        self._ids = ids
+class Tracks:
+    def __init__(self) -> None:
+        self.all: list[Track] = []
+        self._ids = itertools.count(1)
 
     def update(
-        self, matches: list[Found], floors: dict[str, float], seconds: float, previous: float
-    ) -> list[Track[Found]]:
+        self, matches: list[Match], floors: Mapping[str, float], seconds: float, previous: float
+    ) -> list[Track]:
         """The tracks that are in sight, best first.
 
         A match must reach its object's floor, but an instance seen in the `previous` frame lends it some
         of its own log odds, which carries it through a moment of blur.
         """
         self._forget(seconds)
+        ranks: Counter[str] = Counter()
+        matches = [m for m in matches if ranks.update([m.name]) or ranks[m.name] <= MAX_INSTANCES]
         pairs = sorted(
             (track.distance(match, seconds) + (match.log_odds < floors[match.name]), t, m)
             for t, track in enumerate(self.all)
@@ -86,13 +70,13 @@ class Tracks(Generic[Found]):
             if match.name == track.match.name
         )
         unclaimed = dict(enumerate(matches))
-        in_sight: dict[int, Track[Found]] = {}
+        in_sight: dict[int, Track] = {}
         for _, t, m in pairs:
             track, match = self.all[t], matches[m]
             if t in in_sight or m not in unclaimed:
                 continue
             if track.seen == previous:
-                match = cast(Found, match._replace(log_odds=track.vouch_for(match.log_odds)))
+                match = replace(match, log_odds=track.vouch_for(match.log_odds))
             within_reach = track.distance(match, seconds) < REACH + REACH_PER_SECOND * (seconds - track.seen)
             if within_reach and match.log_odds >= floors[match.name]:
                 track.move_to(match, seconds)

@@ -1,32 +1,33 @@
 """Fitting a model to an object's views, on scenes synthesised from them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from ...config import DEFAULT_MIN_SIZE
 from ...core.boxes import boxes_of, overlaps
 from ...core.images import as_seen
 from ...core.jit import f32
+from ...core.observation import SMALLEST_OBJECT, Observation
 from ...core.view import View
 from ..colour import learn_colours, likelihood_table
-from ..frame import SMALLEST_OBJECT, Frame
+from ..frame import Frame
 from ..light import NO_GAIN
 from ..model import Model
 from ..points import NX, NY, X, Y, lay
-from ..search.acceptance import fit_weights
 from ..search.bayes import REGION_SIZE, Classifier, describe, fit_classifier
-from ..search.lookalikes import find_lookalikes
 from ..search.regions import select_regions
 from ..search.stages import REGIONS, search
 from ..sprites import make_sprite, object_pixels, surrounding_pixels
 from ..templates import make_templates, trace_outline
 from .synthesis import Scene, Synthesiser
+from .weights import fit_weights, usual_cues
 
 SCENES, MIN_SCENES_PER_VIEW = 96, 2
 ANCHORS = 36  # classes round each view's outline: one for each cell that may give a region
 MAX_MIRRORED_VIEWS = 20  # with more views than this, the far side has been shown
 PLACE_JITTER, ANGLE_JITTER, SIZE_JITTER = 0.5, 0.12, 0.05  # how far a found region is from its anchor
+ANCHOR_BLUR = 4  # sprite pixels, so that an anchor's normal is as smooth as a region's
+CLUTTER_STRIDE = 5  # one in so many of a scene's regions is a sample of clutter
 UNSEEN_VIEW_SHARE = 0.7  # of rehearsals in which the pasted view is withheld, as a new viewpoint would be
 MIN_VIEWS_TO_WITHHOLD = 4
 
@@ -34,12 +35,9 @@ MIN_VIEWS_TO_WITHHOLD = 4
 def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) -> Model:
     """The same views always give the same model. With `grey`, it is for a camera without colour."""
     model, cues, true_overlaps = rehearse(views, grey, scene_count)
-    return model._replace(weights=fit_weights(cues, true_overlaps))
-
-
-def fit_lookalikes(model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
-    """From BGR pictures that do not show the object."""
-    return find_lookalikes(model, (Frame(as_seen(bgr, grey), DEFAULT_MIN_SIZE) for bgr in background))
+    return model._replace(
+        weights=fit_weights(cues, true_overlaps), usual_cues=usual_cues(cues, true_overlaps)
+    )
 
 
 def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np.ndarray, np.ndarray]:
@@ -54,11 +52,12 @@ def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np
     )
 
     def frames() -> Iterator[tuple[Scene, Frame]]:  # made twice: all at once would take 200 MB
-        return ((scene, Frame(as_seen(scene.bgr, grey), SMALLEST_OBJECT, NO_GAIN)) for scene in scenes)
+        for scene in scenes:
+            yield scene, Frame(Observation(as_seen(scene.bgr, grey), min_size=SMALLEST_OBJECT), NO_GAIN)
 
-    anchors = np.array([trace_outline(sprite, ANCHORS, blur=4) for sprite in sprites])
+    anchors = np.array([trace_outline(sprite, ANCHORS, ANCHOR_BLUR) for sprite in sprites])
     classifier = _learn_regions(anchors, own, surrounding, frames(), rng)
-    model = Model(own, surrounding, np.empty(0, f32), classifier, make_templates(sprites))
+    model = Model(own, surrounding, classifier, make_templates(sprites))
 
     cues, true_overlaps = [], []
     for scene, frame in frames():
@@ -89,7 +88,7 @@ def _learn_regions(
         regions[[X, Y]] += rng.normal(0, PLACE_JITTER, (2, regions.shape[1]))
         patches.append(describe(frame.pyramid, likelihood, regions).T)
         labels.append(np.tile(scene.view * ANCHORS + np.arange(ANCHORS), len(views)))
-        others = select_regions(frame.edgels, likelihood, REGIONS)[:, ::5].copy()
+        others = select_regions(frame.edgels, likelihood, REGIONS)[:, ::CLUTTER_STRIDE].copy()
         clutter.append(describe(frame.pyramid, likelihood, others).T)
     mirrored = len(anchors) <= MAX_MIRRORED_VIEWS
     return fit_classifier(anchors, np.vstack(patches), np.concatenate(labels), np.vstack(clutter), mirrored)

@@ -12,7 +12,6 @@ from .clutter import Clutter, rotation
 
 WIDTH, HEIGHT = 320, 240
 BACKDROPS = 8
-MARGIN = 16  # pixels of backdrop round a lone view
 INSTANCES, DECOYS = 3, 2  # in a scene, at most
 UPRIGHT_SHARE = 0.7  # things mostly stand as they did when taught
 OCCLUDED_SHARE = 0.5
@@ -53,15 +52,6 @@ class Synthesiser:
                 if rng.random() < OCCLUDED_SHARE:
                     self._occlude(canvas, pose)
             yield Scene(self._add_grain(canvas), view, np.array(poses, f32))
-
-    def affine_view(self, view: int, size: float) -> Scene:
-        """One view alone, at any turn and neither bent nor hidden, on a canvas just large enough."""
-        cutout = self._cutouts[view]
-        side = min(int(np.hypot(*cutout.mask.shape) * size / SPRITE_SIZE) + 2 * MARGIN, HEIGHT)
-        canvas = self._canvas(side, side)
-        pose = np.column_stack([self._deform(self._clutter.turn(), size), (side / 2, side / 2)])
-        self._paste(canvas, cutout, pose, max_bend=0)
-        return Scene(self._add_grain(canvas), view, np.array([pose], f32))
 
     def _canvas(self, width: int, height: int) -> np.ndarray:
         window = self._window(self._backdrops[self._rng.integers(BACKDROPS)], width, height)

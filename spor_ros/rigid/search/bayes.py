@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import ONE, f32, kernel
-from ..colour import unpack
+from ..colour import likeness, minus, unpack
 from ..points import NX, NY, ZOOM, X, Y, along_normal, fetch, fetch_likelihood, probe
 from ..pyramid import Pyramid, alignment
 from .ranking import strongest
@@ -19,11 +19,10 @@ PATCH = np.array([(along + INWARD, across) for along in _STEPS for across in _ST
 JUST_INSIDE = along_normal(2)
 CHANNELS = LIKELIHOOD, LIGHTNESS, SAMENESS, STRAIGHT_EDGE, SLANTED_EDGE = tuple(range(5))
 HALF_STEP = f32(25)  # a step in lightness that counts half
-HALF_DISTANCE = f32(20**2)  # a squared colour distance at which two pixels are half the same
 
 COMPONENTS = 28
 COVARIANCE_SAMPLES = 6000
-CLASSES_PER_GROUP = 8  # with one or two views, parts of a view compete in place of views
+MIN_GROUPS, CLASSES_PER_GROUP = 4, 8  # with one or two views, parts of a view compete in place of views
 FAIRNESS = f32(0.5)  # how far a region's odds are measured from its own best, so that no region takes all
 MIN_LOG_ODDS = -8.0
 
@@ -50,13 +49,10 @@ def describe(pyramid: Pyramid, likelihood: np.ndarray, regions: np.ndarray) -> n
     patches = np.empty((len(CHANNELS), len(PATCH), count), f32)
     for k in range(len(PATCH)):
         for i in range(count):
-            lightness, red, blue = unpack(colours[k, i])
-            own_lightness, own_red, own_blue = unpack(inside[0, i])
-            step = lightness - own_lightness
-            distance = step * step + f32(6) * ((red - own_red) ** 2 + (blue - own_blue) ** 2)
+            step = minus(unpack(colours[k, i]), unpack(inside[0, i]))
             patches[LIKELIHOOD, k, i] = likely[k, i]
-            patches[LIGHTNESS, k, i] = step / (abs(step) + HALF_STEP)
-            patches[SAMENESS, k, i] = HALF_DISTANCE / (HALF_DISTANCE + distance)
+            patches[LIGHTNESS, k, i] = step[0] / (abs(step[0]) + HALF_STEP)
+            patches[SAMENESS, k, i] = likeness(step, ONE)
         for i in range(count):
             nx, ny = regions[NX, i], regions[NY, i]
             patches[STRAIGHT_EDGE, k, i] = alignment(edges[k, i], nx, ny)
@@ -68,26 +64,16 @@ def propose(
     classifier: Classifier, regions: np.ndarray, patches: np.ndarray, budget: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The view, pose and log odds of the best matches between regions and classes."""
-    components = classifier.projection @ patches
-    odds, winners = classify(components, classifier.means, classifier.biases, classifier.groups)
+    products = classifier.means @ (classifier.projection @ patches)
+    odds, winners = _best_in_groups(products, classifier.biases, classifier.groups)
     return _best_poses(odds, winners, classifier.views, classifier.placements, regions, budget)
-
-
-def classify(
-    terms: np.ndarray, weights: np.ndarray, biases: np.ndarray, groups: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Gaussian naive Bayes: the best log odds and the class that has them, each as (groups, regions).
-
-    A Gaussian's logarithm is linear in the components and their squares, which are the (terms, regions).
-    Where all classes share one variance, the squares cancel and are left out.
-    """
-    return _best_in_groups(weights @ terms, biases, groups)
 
 
 @kernel
 def _best_in_groups(
     products: np.ndarray, biases: np.ndarray, groups: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The best log odds and the class that has them, each as (groups, regions)."""
     odds = np.full((len(groups) - 1, products.shape[1]), -1e9, f32)
     winners = np.zeros(odds.shape, np.int32)
     for group in range(len(odds)):
@@ -109,6 +95,7 @@ def _best_poses(
     regions: np.ndarray,
     budget: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The views, poses and log odds of the best `budget` among the (groups, regions) matches."""
     groups, count = odds.shape
     best, ranks = odds[0].copy(), np.empty(groups * count, f32)
     for group in range(groups):
@@ -160,7 +147,7 @@ def fit_classifier(
         means = np.vstack([means, _mirror(means)])
         placements = np.vstack([placements, placements * [[1], [-1]]])
         views, groups = np.tile(views, 2), np.concatenate([views, views + len(anchors)])
-    if groups[-1] < 4:
+    if groups[-1] < MIN_GROUPS:
         groups = np.arange(len(views)) // CLASSES_PER_GROUP
 
     means -= centre

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.jit import ONE, ZERO, f32, inline, kernel
-from ..colour import unpack
+from ..colour import correlation, unpack
 from ..points import HERE, NX, NY, ZOOM, along_normal, fetch, fetch_likelihood, lay, probe, signed_area
 from ..pyramid import Pyramid, alignment
 from ..templates import OUTLINE_POINTS, Templates
@@ -19,9 +19,13 @@ EDGE, INSIDE, OUTSIDE, STEP = f32(5), f32(1.5), f32(-7), f32(3)
 INTERIOR, SHADING, BAYES, LARGE, UPRIGHT = f32(7), f32(1), f32(0.35), f32(1.44), f32(1.5)
 BIAS = f32(-9)
 MIN_SCORE = -15.0
+LARGE_ENOUGH = f32(4)  # times the smallest size; a larger pose earns no more
+SHADING_NOISE = f32(30)  # a variance of lightness that shows no shading
 
 SAME_POSE = f32(0.15**2)  # squared distances, in areas of the object
 SAME_PLACE = f32(0.5**2)
+POOL = 10  # times the shortlist: the poses that are considered for it
+TURN_WEIGHT = f32(1 / 6)  # a change of the linear part moves a view's points less than a shift does
 PLACE_SHARE = 0.5  # of the shortlist that one place may take
 
 
@@ -35,6 +39,7 @@ def uprightness(poses: np.ndarray, n: int) -> float:
 def _match_outlines(
     pyramid: Pyramid, likelihood: np.ndarray, outlines: np.ndarray, views: np.ndarray, poses: np.ndarray
 ) -> np.ndarray:
+    """Each pose's log odds from the edges and colours along its outline."""
     points = lay(pyramid.levels, outlines, POINTS, views, poses, SIZE)
     edges = fetch(pyramid.edges, probe(points, HERE))
     likely = fetch_likelihood(pyramid.bins, likelihood, probe(points, IN_AND_OUT))
@@ -47,7 +52,7 @@ def _match_outlines(
             inside, outside = likely[0, i], likely[1, i]
             total += edge * (EDGE + STEP * inside * (ONE - outside)) + INSIDE * inside + OUTSIDE * outside
         # Small poses are many, and fit something by chance.
-        scores[n] = total / f32(POINTS) + LARGE * np.log(min(points[ZOOM, n * POINTS], f32(4)))
+        scores[n] = total / f32(POINTS) + LARGE * np.log(min(points[ZOOM, n * POINTS], LARGE_ENOUGH))
     return scores
 
 
@@ -55,6 +60,7 @@ def _match_outlines(
 def _match_interiors(
     pyramid: Pyramid, likelihood: np.ndarray, templates: Templates, views: np.ndarray, poses: np.ndarray
 ) -> np.ndarray:
+    """Each pose's log odds from the colours and shading inside it."""
     pixels = probe(lay(pyramid.levels, templates.interior, POINTS, views, poses, SIZE), HERE)
     colours, likely = fetch(pyramid.colours, pixels), fetch_likelihood(pyramid.bins, likelihood, pixels)
     expected = templates.colours
@@ -67,11 +73,11 @@ def _match_interiors(
             own += likely[0, i]
             a, b = a + seen, b + taught
             aa, ab, bb = aa + seen * seen, ab + seen * taught, bb + taught * taught
-        count, noise = f32(POINTS), f32(30 * POINTS)
-        correlation = (ab - a * b / count) / np.sqrt(
-            (aa - a * a / count + noise) * (bb - b * b / count + noise)
+        count = f32(POINTS)
+        shading = correlation(
+            ab - a * b / count, aa - a * a / count, bb - b * b / count, SHADING_NOISE * count
         )
-        scores[n] = INTERIOR * own / count + SHADING * correlation
+        scores[n] = INTERIOR * own / count + SHADING * shading
     return scores
 
 
@@ -96,24 +102,28 @@ def correlate(
     return scores
 
 
+@inline
+def _squared_shift(poses: np.ndarray, n: int, m: int, column: int) -> float:
+    return (poses[n, 0, column] - poses[m, 0, column]) ** 2 + (poses[n, 1, column] - poses[m, 1, column]) ** 2
+
+
 @kernel
 def shortlist(views: np.ndarray, poses: np.ndarray, scores: np.ndarray, budget: int) -> np.ndarray:
     """Indices of the best poses, without repeats, and with room left for other places in the frame."""
     kept, count = np.empty(budget, np.int64), 0
-    for n in strongest(scores, 10 * budget, MIN_SCORE):
-        area, neighbours = abs(signed_area(poses, n)), 0
+    for n in strongest(scores, POOL * budget, MIN_SCORE):
+        area, neighbours, is_repeat = abs(signed_area(poses, n)), 0, False
         for k in range(count):
             m = kept[k]
-            shift = (poses[n, 0, 2] - poses[m, 0, 2]) ** 2 + (poses[n, 1, 2] - poses[m, 1, 2]) ** 2
+            shift = _squared_shift(poses, n, m, 2)
             neighbours += shift < SAME_PLACE * area
             if views[n] == views[m]:
-                for row in range(2):
-                    for column in range(2):
-                        shift += (poses[n, row, column] - poses[m, row, column]) ** 2 / f32(6)
-                neighbours += budget * (shift < SAME_POSE * area)
-        if neighbours < PLACE_SHARE * budget:
-            kept[count] = n
-            count += 1
-            if count == budget:
-                break
+                turn = _squared_shift(poses, n, m, 0) + _squared_shift(poses, n, m, 1)
+                is_repeat |= shift + TURN_WEIGHT * turn < SAME_POSE * area
+        if is_repeat or neighbours >= PLACE_SHARE * budget:
+            continue
+        kept[count] = n
+        count += 1
+        if count == budget:
+            break
     return kept[:count]

@@ -13,10 +13,12 @@ FINE = np.array([(26, OUTLINE_POINTS // 2), (int(TEMPLATE_SIZE), OUTLINE_POINTS)
 REACH = 3  # pixels searched on each side of the outline
 SEARCH_LINE = along_normal(*range(-REACH - 1, REACH + 2))
 DISTANCE_COST = f32(0.06)  # for each pixel between an edge and the outline
+# What an edge counts for touching the object's colour, and for just being there. Bounding it counts 1.
+OWN_EDGE, ANY_EDGE = f32(0.3), f32(0.06)
+HALF_CLARITY = f32(0.2)  # a point whose edge is this clear weighs half
 OUTLIER_SHIFT = f32(0.13)  # in object sizes; a point that moves this far weighs half
 # Resistance to shifts, scale, turn, stretch and shear. The last two must be earned.
 DAMPING = np.array([0.15, 0.15, 0.15, 0.15, 0.35, 0.35], f32)
-HARDLY_ANY_DAMPING = np.full(6, 1e-5, f32)  # points in a line still give an answer
 
 
 @kernel
@@ -34,7 +36,7 @@ def _find_outline(
             edge = max(alignment(edges[s, i], points[NX, i], points[NY, i]), ZERO) ** 2
             edge *= ONE + f32(contrast(edges[s, i])) * f32(1 / 255)  # the peak of a blurred edge
             inside, outside = likely[s + 2, i], likely[s, i]
-            value = nearness * edge * (f32(0.06) + f32(0.3) * inside + max(inside - outside, ZERO))
+            value = nearness * edge * (ANY_EDGE + OWN_EDGE * inside + max(inside - outside, ZERO))
             shifts[i] += f32(value > clarity[i]) * (shift - shifts[i])
             clarity[i] = max(value, clarity[i])
     return shifts, clarity
@@ -63,12 +65,12 @@ def _demand(rows: np.ndarray, k: int, x: float, y: float, nx: float, ny: float, 
 
 
 @inline
-def _least_squares(rows: np.ndarray, count: int, damping: np.ndarray, system: np.ndarray) -> None:
-    """Leave the affine change that best meets `count` demands in the last column of the (6, 7) `system`."""
+def _least_squares(rows: np.ndarray, system: np.ndarray) -> None:
+    """Leave the affine change that best meets the demands in the last column of the (6, 7) `system`."""
     for row in range(6):
         for column in range(7):
-            total = damping[row] if row == column else ZERO
-            for k in range(count):
+            total = DAMPING[row] if row == column else ZERO
+            for k in range(OUTLINE_POINTS):
                 total += rows[row, k] * rows[column, k]
             system[row, column] = total
     _solve(system)
@@ -86,21 +88,6 @@ def _change(poses: np.ndarray, n: int, system: np.ndarray, size: float) -> None:
 
 
 @kernel
-def fit_affine(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The 2x3 map that takes (n, 2) points nearest to their targets. Each is a demand along x and along y."""
-    rows, system = np.empty((7, 2 * len(sources)), f32), np.empty((6, 7), f32)
-    for k in range(len(sources)):
-        x, y = sources[k, 0], sources[k, 1]
-        _demand(rows, 2 * k, x, y, ONE, ZERO, targets[k, 0] - x)
-        _demand(rows, 2 * k + 1, x, y, ZERO, ONE, targets[k, 1] - y)
-    _least_squares(rows, 2 * len(sources), HARDLY_ANY_DAMPING, system)
-    poses = np.zeros((1, 2, 3), f32)
-    poses[0, 0, 0] = poses[0, 1, 1] = ONE
-    _change(poses, 0, system, ONE)
-    return poses[0]
-
-
-@kernel
 def _move(poses: np.ndarray, points: np.ndarray, shifts: np.ndarray, clarity: np.ndarray, count: int) -> None:
     """Change each pose so that its `count` points move by their `shifts`, as nearly as an affine map can."""
     rows, system = np.zeros((7, OUTLINE_POINTS), f32), np.empty((6, 7), f32)
@@ -111,10 +98,10 @@ def _move(poses: np.ndarray, points: np.ndarray, shifts: np.ndarray, clarity: np
             i = np.uint64(n * count + k)
             x, y = (points[X, i] * zoom - centre_x) / size, (points[Y, i] * zoom - centre_y) / size
             shift = shifts[i] * zoom / size
-            weight = clarity[i] / (clarity[i] + f32(0.2)) / (ONE + (shift / OUTLIER_SHIFT) ** 2)
+            weight = clarity[i] / (clarity[i] + HALF_CLARITY) / (ONE + (shift / OUTLIER_SHIFT) ** 2)
             root = np.sqrt(weight * f32(OUTLINE_POINTS / count))
             _demand(rows, k, x, y, points[NX, i] * root, points[NY, i] * root, shift * root)
-        _least_squares(rows, OUTLINE_POINTS, DAMPING, system)
+        _least_squares(rows, system)
         _change(poses, n, system, size)
 
 

@@ -10,7 +10,8 @@ from ..frame import Frame
 from ..model import Model
 from .bayes import describe, propose
 from .correlation import correlate, shortlist
-from .evidence import USUAL_WEIGHTS, measure
+from .cues import USUAL_WEIGHTS
+from .evidence import measure
 from .pose import FINE, ROUGH, refine
 from .regions import select_regions
 

@@ -1,0 +1,82 @@
+"""What a way of finding objects must offer to the pipeline."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from .match import Found, Match
+from .observation import Observation
+from .view import View
+
+Model = TypeVar("Model")
+
+NEW_LIGHT, NEW_SIDE = "teach a view in this light", "teach a view from this side"
+
+
+class Appraisal(NamedTuple):
+    """A match's evidence, in words that follow "because"."""
+
+    strength: str
+    weakness: str
+    remedy: str  #: for that weakness
+
+
+class Account(NamedTuple):
+    """How a search went, for `spor explain`."""
+
+    pictures: dict[str, np.ndarray]  #: of each stage, by caption
+    candidates: Sequence[Match]  #: best first, whatever their scores
+    early_loss: str  #: which stage lost the object, if no candidate is in its place
+
+
+class Recogniser(Protocol[Model, Found]):
+    """A model is a NamedTuple of arrays, or of such tuples. A place is left, top, right and bottom."""
+
+    name: str
+    model_type: type[Model]
+    search_period: float  #: seconds within which a stream should search for each of its objects
+    shares_search: bool  #: whether one search serves all its objects, so that they should not take turns
+
+    def cut_out(
+        self, bgr: np.ndarray, box: Sequence[float] | None, point: Sequence[float] | None
+    ) -> np.ndarray:
+        """The mask of the object in a loose box, or at a point, or else in the middle."""
+
+    def fit(self, views: list[View], grey: bool) -> Model:
+        """The same views always give the same model. With `grey`, it is for a camera without colour."""
+
+    def fit_lookalikes(self, model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
+        """A row for each thing that nearly passes for the object, in BGR pictures of its surroundings."""
+
+    def find(
+        self,
+        models: Mapping[str, Model],
+        seen: Observation,
+        floors: Mapping[str, float],
+        known: Sequence[Found] = (),
+    ) -> list[Found]:
+        """Search for the `models`, and follow the `known` matches of the last frame.
+
+        `floors` has the least log odds for each of its objects, whether it is searched for now or not.
+        """
+
+    def doubt(self, match: Found, lookalikes: np.ndarray, seen: Observation) -> float:
+        """The log odds that a match owes to resembling one of its object's lookalikes."""
+
+    def explain(self, name: str, model: Model, seen: Observation, place: np.ndarray | None) -> Account:
+        """The search that `find` has made for this object, which is at `place` if that is known."""
+
+    def appraise(self, match: Found) -> Appraisal:
+        """What speaks most for a match, and most against it."""
+
+    def warm_up(self, model: Model | None = None) -> None:
+        """Load or compile the kernels of finding. Without a model, those of fitting too."""
+
+
+class Fitted(NamedTuple):
+    """All that the pipeline needs of one taught object."""
+
+    recogniser: Recogniser[Any, Any]
+    model: Any
+    lookalikes: np.ndarray = np.empty(0)

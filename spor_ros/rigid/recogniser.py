@@ -1,0 +1,68 @@
+"""The default recogniser, as the pipeline sees it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import cv2
+import numpy as np
+
+from ..core.images import as_seen
+from ..core.observation import SMALLEST_OBJECT, Observation
+from ..core.recogniser import Recogniser
+from ..core.view import View
+from ..cutting.cutout import cut_out
+from .account import account_of, appraise
+from .fit.fitting import fit_model
+from .frame import Frame
+from .match import RigidMatch
+from .model import Model
+from .search import lookalikes as lookalike_search
+from .search.acceptance import accept
+from .search.stages import Candidates, effort_for, follow, join, run_stages
+
+
+class RigidRecogniser(Recogniser[Model, RigidMatch]):
+    name, model_type = "rigid", Model
+    search_period, shares_search = 0.15, False
+
+    cut_out = staticmethod(cut_out)
+    fit = staticmethod(fit_model)
+    explain = staticmethod(account_of)
+    appraise = staticmethod(appraise)
+
+    def find(
+        self,
+        models: Mapping[str, Model],
+        seen: Observation,
+        floors: Mapping[str, float],
+        known: Sequence[RigidMatch] = (),
+    ) -> list[RigidMatch]:
+        frame, matches = seen.once(Frame), []
+        for name, model in ({match.name: match.model for match in known} | dict(models)).items():
+            # A pose means nothing to a model that has been fitted anew.
+            followed = (match for match in known if match.name == name and match.model is model)
+            candidates = [_follow(match, frame) for match in followed]
+            if name in models:
+                stages = seen.searches[name] = run_stages(model, frame, effort_for(len(floors)))
+                candidates.append(stages.finalists)
+            matches += accept(name, model, join(candidates), frame, floors[name])
+        return matches
+
+    def fit_lookalikes(self, model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
+        frames = (Frame(Observation(as_seen(bgr, grey))) for bgr in background)
+        return lookalike_search.find_lookalikes(model, frames)
+
+    def doubt(self, match: RigidMatch, lookalikes: np.ndarray, seen: Observation) -> float:
+        return lookalike_search.doubt(match, lookalikes, seen.once(Frame))
+
+    def warm_up(self, model: Model | None = None) -> None:
+        disc = cv2.circle(np.zeros((96, 96), np.uint8), (48, 48), 20, (255,), cv2.FILLED)
+        picture = np.dstack([disc // 2, disc, 255 - disc])
+        model = model or fit_model([View(picture, disc)], scene_count=2)
+        self.find({"": model}, Observation(picture, min_size=SMALLEST_OBJECT), {"": -np.inf})
+
+
+def _follow(match: RigidMatch, frame: Frame) -> Candidates:
+    return follow(match.model, frame, match.view, match.placement, match.odds, match.drift / frame.scale)
+
+
+RIGID_RECOGNISER = RigidRecogniser()

@@ -1,0 +1,33 @@
+"""What the pipeline asks of earlier frames, and the answers for a picture that has none."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from ..core.match import Match
+from ..core.observation import Observation
+from ..core.recogniser import Fitted
+
+
+class Plan(NamedTuple):
+    """The recognisers' work in one frame."""
+
+    objects: Mapping[str, Fitted]
+    floors: Mapping[str, float]  #: the least log odds of a match that is worth passing on
+    due: Collection[str]  #: the objects to search for
+    known: Sequence[Match] = ()  #: the instances to follow
+
+
+class Past:
+    def plan(self, seen: Observation, objects: Mapping[str, Fitted], floors: Mapping[str, float]) -> Plan:
+        return Plan(objects, floors, due=objects)
+
+    def replan(self, plan: Plan, found: list[Match]) -> Plan | None:
+        """More work, if following has lost an instance."""
+        return None
+
+    def track(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
+        """The matches to report."""
+        return matches
+
+
+NO_PAST = Past()
