@@ -14,6 +14,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 from test_command import spor
 
+from spor_ros import Tracker
 from spor_ros.media.clips import open_clips
 
 ROS1, ROS2 = get_typestore(Stores.ROS1_NOETIC), get_typestore(Stores.ROS2_HUMBLE)
@@ -240,6 +241,15 @@ def test_frames_do_not_pile_up_when_depth_stops(tmp_path):
     tracemalloc.stop()
     assert count == 200
     assert peak < 60 * len(frame[2])
+
+
+@pytest.mark.parametrize(("options", "has_depth"), [([], True), (["--no-depth"], False)])
+def test_detect_hands_the_tracker_both(tmp_path, monkeypatch, options, has_depth):
+    calls = []
+    monkeypatch.setattr(Tracker, "update", lambda _, *arguments: calls.append(arguments) or [])
+    spor("detect", write(tmp_path / "run", [colour(0), depth(0), info(0)]), *options)
+    ((_, seconds, camera, found),) = calls
+    assert (seconds, camera.matrix[0, 0], found is not None) == (100, 300, has_depth)
 
 
 def test_a_dark_frame_of_a_16_bit_bag_stays_dark(tmp_path):

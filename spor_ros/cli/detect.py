@@ -73,9 +73,8 @@ def detect(
 
     def finder_for(clip: Clip) -> Finder:
         if track or clip.rate:
-            tracker = Tracker(detector)
-            return lambda image, seconds, *_: tracker.update(image, seconds)
-        return lambda image, *_: detector.detect(image)
+            return Tracker(detector).update
+        return lambda image, _seconds, camera, depth: detector.detect(image, camera, depth)
 
     with _recording(bag) as record:
         run_frames(clips, finder_for, report, album, draw, record)
