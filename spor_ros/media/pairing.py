@@ -8,6 +8,7 @@ from ..errors import InputError
 from .image_messages import decode_depth
 
 SAME_MOMENT, MAX_SKEW = 0.017, 0.05  # seconds between the stamps of colour and depth: ideal, and usable
+ALIGN = "make the driver align depth to colour"
 
 
 def nanoseconds_of(header: Any) -> int:
@@ -32,9 +33,9 @@ def aligned_depth(
         raise InputError(f"depth is {1000 * abs(skew):.0f} ms {'late' if skew > 0 else 'early'}")
     frames = message.header.frame_id.lstrip("/"), colour_header.frame_id.lstrip("/")
     if all(frames) and frames[0] != frames[1]:
-        raise InputError("depth is in frame {!r} and colour in {!r}; use aligned depth".format(*frames))
+        raise InputError("depth is in frame {!r} and colour in {!r}; {}".format(*frames, ALIGN))
     depth = decode_depth(message, metres_per_unit)
     if depth.values.shape != shape[:2]:
         sizes = *depth.values.shape[::-1], *shape[1::-1]
-        raise InputError("depth has size {}x{} and colour {}x{}; use aligned depth".format(*sizes))
+        raise InputError("depth has size {}x{} and colour {}x{}; {}".format(*sizes, ALIGN))
     return depth

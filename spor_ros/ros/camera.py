@@ -13,19 +13,17 @@ from std_msgs.msg import Header
 
 from ..core.camera import Depth, Pinhole
 from ..errors import InputError, blaming
-from ..media.image_messages import decode_camera, decode_depth
+from ..media.image_messages import decode_camera
+from ..media.pairing import MAX_SKEW, SAME_MOMENT, aligned_depth, lead, nearest
 from ..media.topics import is_rectified
-from .clocks import seconds_of
 from .feed import Feed
 from .wiring import Wiring
 
 Picture: TypeAlias = Image | CompressedImage
 
 SILENCE = 5.0  # seconds without a frame that are worth a warning
-SAME_MOMENT, MAX_SKEW = 0.017, 0.05  # seconds between the stamps of colour and depth: ideal, and usable
 DEPTH_HISTORY = 8  # messages, for when depth runs ahead of colour
 DEPTH_STOPPED = 0.5  # seconds
-ALIGN = "make the driver align depth to colour"
 TOLERATED_LOSS, FEW_LOST = 0.05, 2  # a share of the frames, and a number of them, that are no trouble
 
 
@@ -91,30 +89,21 @@ class Camera:
         """Whether depth that is stamped within `skew` of this frame has come in time."""
         with self._depth_came:
             return self._depth_came.wait_for(
-                lambda: any(abs(_lead(header, depth)) <= skew for depth in self._depths), timeout
+                lambda: any(abs(lead(header, depth)) <= skew for depth in self._depths), timeout
             )
 
     def depth_for(self, header: Header, shape: tuple[int, ...], metres_per_unit: float) -> Depth | None:
         """A frame's depth, or an InputError that says why it has none. None until any depth comes."""
         with self._depth_came:
-            message = min(reversed(self._depths), key=lambda depth: abs(_lead(header, depth)), default=None)
+            message = nearest(header, reversed(self._depths)) if self._depths else None
         if not (message and self.depth):
             return None
         if not self.has_info:
             raise InputError(f"no CameraInfo comes on {self.info.source.topic}")
         with blaming(self.depth.source.topic):
-            if abs(lead := _lead(header, message)) > MAX_SKEW:
-                if time.monotonic() - self.depth.heard > DEPTH_STOPPED:
-                    raise InputError("depth has stopped")
-                raise InputError(f"depth is {1000 * abs(lead):.0f} ms {'late' if lead > 0 else 'early'}")
-            frames = message.header.frame_id.lstrip("/"), header.frame_id.lstrip("/")
-            if all(frames) and frames[0] != frames[1]:
-                raise InputError("depth is in frame {!r} and colour in {!r}; {}".format(*frames, ALIGN))
-            depth = decode_depth(message, metres_per_unit)
-            if depth.values.shape != shape[:2]:
-                sizes = *depth.values.shape[::-1], *shape[1::-1]
-                raise InputError("depth has size {}x{} and colour {}x{}; {}".format(*sizes, ALIGN))
-        return depth
+            if abs(lead(header, message)) > MAX_SKEW and time.monotonic() - self.depth.heard > DEPTH_STOPPED:
+                raise InputError("depth has stopped")
+            return aligned_depth(header, shape, message, metres_per_unit)
 
     def _keep_info(self, info: CameraInfo) -> None:
         self._info = info
@@ -137,7 +126,3 @@ def explain_loss(feed: Feed) -> str | None:
         else f"Start its driver with FASTRTPS_DEFAULT_PROFILES_FILE={profile} set, or make it reliable"
     )
     return f"{lost} of the last {sent} frames of {feed.source.topic} were lost in transport. {remedy}."
-
-
-def _lead(header: Header, depth: Picture) -> float:
-    return seconds_of(header.stamp) - seconds_of(depth.header.stamp)

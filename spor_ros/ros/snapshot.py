@@ -15,7 +15,8 @@ from ..core.camera import Depth, Pinhole
 from ..errors import InputError, blaming
 from ..media.bit_depth import BitDepth
 from ..media.image_messages import decode_colour
-from .camera import DEPTH_HISTORY, MAX_SKEW, SILENCE, Camera, Picture
+from ..media.pairing import MAX_SKEW
+from .camera import DEPTH_HISTORY, SILENCE, Camera, Picture
 from .clocks import steady_timer
 from .feed import QUEUE
 from .parameters import Parameters
