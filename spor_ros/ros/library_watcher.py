@@ -22,6 +22,7 @@ class LibraryWatcher:
         self.watching = False
         self.loaded = False  #: whether the first attempt is over
         self._library, self._warm_up = library, warm_up
+        library.fit_on_demand = False  # a fit on a frame's thread would stop all output
         self._failure: str | None = None
         self._busy_since: float | None = None
         self._stopping = threading.Event()
@@ -45,14 +46,14 @@ class LibraryWatcher:
     @property
     def progress(self) -> str | None:
         """What it is busy with, if that takes long."""
-        since = self._busy_since
+        since, name = self._busy_since, self._library.fitting
         if since is None or (self.loaded and time.monotonic() - since < SLOW):
             return None
-        task = "Loading the library"
+        task = f"Fitting {name!r}" if name else "Loading the library"
         outlook = (
             "detection goes on with the models that it has" if self.loaded else "detection starts afterwards"
         )
-        return f"{task} for {time.monotonic() - since:.0f} s now. Wait for it: {outlook}."
+        return f"{task}, after {time.monotonic() - since:.0f} s of work. Wait for it: {outlook}."
 
     def _watch(self) -> None:
         self._look()

@@ -96,7 +96,7 @@ class Worker(threading.Thread):
         paired = self._await_depth(header, arrived)
         camera, depth = self._geometry(header, bgr)
         start = time.perf_counter()
-        detections = self._tracker.update(bgr, seconds_of(header.stamp) or arrived)
+        detections = self._tracker.update(bgr, seconds_of(header.stamp) or arrived, camera, depth)
         self._detection_time = time.perf_counter() - start
 
         if detections and not paired:  # its depth may have come meanwhile

@@ -12,6 +12,7 @@ from .robot import SHOT, box_of, names
 def test_every_encoding_and_a_grey_camera_give_the_same_box(robot):
     robot.start(objects="[mug]")
     robot.connect()
+    robot.wait(lambda: robot.ask(robot.message(**encode(SHOT.bgr, "mono8"))))  # once its grey model is fitted
     for number, encoding in enumerate(ENCODINGS):
         found = robot.ask(robot.message(**encode(SHOT.bgr, encoding, 2 * (number % 3), number % 4 == 1)))
         assert names(found) == ["mug"], encoding
@@ -109,3 +110,13 @@ def test_twins_keep_their_ids_while_one_is_hidden(robot):
         ids.append([each.id for each in sorted(robot.ask(message), key=box_of)])
     left, right = ids[0]
     assert ids == [[left, right], [right], [right], [left, right]]
+
+
+def test_near_black_frames_amid_colour_ones_are_answered_and_start_no_fit(robot):
+    detector, camera = robot.start(), robot.node.create_publisher(CompressedImage, "image/compressed", 10)
+    robot.connect(camera, robot.jpeg)
+    for _ in range(10):
+        robot.ask(robot.jpeg(SHOT.bgr // 64), camera)
+    robot.wait(lambda: names(robot.ask(robot.jpeg(), camera)) == ["mug"])
+    assert robot.diagnosis()[0].message == "active"
+    assert "grey camera" not in detector.log

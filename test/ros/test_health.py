@@ -7,24 +7,29 @@ from diagnostic_msgs.msg import DiagnosticStatus
 
 from spor_ros.ros.client import Client, Outcome
 
-from .robot import names
+from .robot import SHOT, names
 
-#: A detector in which each look at the library first obeys the word in a file.
+#: A detector whose looks at the library, and whose fits, obey the word in a file.
 SABOTAGED_DETECTOR = """
 import sys
 import time
 from pathlib import Path
-from spor_ros.library.loaded import LoadedLibrary
+from spor_ros.library import loaded
 from spor_ros.ros.main import detector
 
-def refresh(library, really=LoadedLibrary.refresh, order=Path(sys.argv[1]).read_text):
-    while order() == "hang":
-        time.sleep(0.05)
+order = Path(sys.argv[1]).read_text
+
+def refresh(library, really=loaded.LoadedLibrary.refresh):
     if error := {"fail": KeyError("surprise"), "die": SystemExit()}.get(order()):
         raise error
     really(library)
 
-LoadedLibrary.refresh = refresh
+def load_model(*arguments, really=loaded.load_model):
+    while order() == "hang":
+        time.sleep(0.05)
+    return really(*arguments)
+
+loaded.LoadedLibrary.refresh, loaded.load_model = refresh, load_model
 detector()
 """
 
@@ -38,9 +43,9 @@ def sabotage(robot, word):
     return order
 
 
-def test_a_slow_library_holds_up_no_transition_and_no_frame(robot):
+def test_a_slow_fit_holds_up_no_transition_and_no_frame(robot):
     order = sabotage(robot, "hang")
-    status, values = robot.diagnosis_with("Loading the library")
+    status, values = robot.diagnosis_with("Fitting 'bottle'")
     assert (status.level, values["state"]) == (DiagnosticStatus.WARN, "loading")
     assert all(map(robot.change_state, ["deactivate", "cleanup", "configure", "activate"]))
     with Client(robot.namespace) as client:
@@ -49,7 +54,8 @@ def test_a_slow_library_holds_up_no_transition_and_no_frame(robot):
     order.write_text("")
     robot.connect()
     order.write_text("hang")
-    robot.diagnosis_with("Loading the library")
+    robot.ask(SHOT.bgr[..., 1])  # a grey camera needs models of its own
+    robot.diagnosis_with("Fitting 'bottle'")
     assert names(robot.ask()) == ["mug"]
     assert robot.change_state("deactivate")
 
