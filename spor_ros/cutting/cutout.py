@@ -6,21 +6,10 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from .figure import EXCLUDED, Canvas, Window, depth_in, main_part
+from .box import FINE_SIDE, MIN_EDGE_SHARE, Box, completed, cut_in_box
+from .figure import Canvas, Window
 
-FINE_SIDE, COARSE_SIDE = 140, 80  # the box's longer side while it is cut
-PLAIN = 0.04  # busyness round the box, at most
-MIDDLE = 0.66  # of the way from the box's centre to its sides: what GrabCut starts from on a plain ground
-CORE = 0.5  # of a figure's greatest depth, beyond which GrabCut is sure of it
-CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
-BOX_ROUNDS, POINT_ROUNDS = 3, 2  # of learning the colours and cutting again
-CENTRE_ODDS, ODDS_FALL, CORNER_ODDS = 1.0, 1.6, -1.2  # an object is likeliest in the middle of its box
-MIN_REACH, MAX_REACH = 0.78, 0.9  # how far it usually goes from there towards each side
-SHORT_COST, OVER_COST = 1.0, 2.0
-GROUND_BARRIER = 60.0  # a summed change of colour behind which pixels of the box hardly count as background
-MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
-MIN_EDGE_SHARE = 0.1
-
+POINT_ROUNDS = 2
 SEARCH_SIDE, LEAST_AREA = 72, 100  # of each window round a point, and of a figure in it
 REACHES = 2.0 ** -np.arange(0.5, 5)  # of those windows, in the picture's longer sides
 SEED_BARRIER, SEED_RADIUS = 10.0, 10.0  # pixels start as the object within this change of colour and distance
@@ -38,16 +27,7 @@ def cut_out(
     if point is not None:
         return _cut_at(bgr, point_in(point, size))
     low, high = corners_of(box, size)
-    fine = _Box(bgr, low, high, FINE_SIDE)
-    # GrabCut is exact on a plain ground. In clutter it shrinks to nothing, unless it starts from a figure.
-    if fine.canvas.busyness(~fine.inside) < PLAIN:
-        figure = _grab_cut(fine, np.linalg.norm(fine.offsets, axis=2) < MIDDLE)
-        if fine.stands_out(figure):
-            return fine.to_picture(figure)
-    coarse = _Box(bgr, low, high, COARSE_SIDE)
-    if not coarse.stands_out(figure := _figure_in_clutter(coarse)):
-        raise InputError("no object stands out from its background: give a box closely round it, or a mask")
-    return _completed(coarse.to_picture(figure), fine)
+    return cut_in_box(bgr, low, high)
 
 
 def corners_of(box: Sequence[float] | None, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -68,64 +48,6 @@ def point_in(point: Sequence[float], size: np.ndarray) -> np.ndarray:
     return numbers
 
 
-class _Box(Window):
-    """A box with its surroundings, at `side` pixels for its longer side."""
-
-    def __init__(self, bgr: np.ndarray, low: np.ndarray, high: np.ndarray, side: int) -> None:
-        margin = CONTEXT * (high - low)
-        super().__init__(bgr, low - margin, high + margin, side / (high - low).max())
-        # Where the box reaches the picture's border, a strip of it stands for the background.
-        low, high = np.clip(self.to_canvas(np.array([low, high])), 2, np.subtract(self.canvas.shape[::-1], 2))
-        self.offsets = (self.canvas.places - (low + high) / 2) / np.maximum(
-            (high - low) / 2, 1
-        )  # -1 to 1 in it
-        self.inside = abs(self.offsets).max(axis=2) < 1
-
-    def stands_out(self, figure: np.ndarray) -> bool:
-        return (
-            figure.sum() > MIN_SHARE * self.inside.sum() and self.canvas.edge_share(figure) > MIN_EDGE_SHARE
-        )
-
-
-def _completed(mask: np.ndarray, box: _Box) -> np.ndarray:
-    """With the handles and other fine parts that a coarse cut leaves out."""
-    depth = depth_in(figure := box.shrink(mask) > 127)
-    return box.to_picture(figure | _grab_cut(box, figure, sure=depth > CORE * depth.max()))
-
-
-def _grab_cut(box: _Box, likely: np.ndarray, sure: np.ndarray | bool = False) -> np.ndarray:
-    labels = np.select([sure, likely, box.inside], [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD]).astype(
-        np.uint8
-    )
-    ground_model, figure_model = np.zeros((2, 1, 65))
-    cv2.setRNGSeed(0)
-    cv2.grabCut(
-        box.canvas.bgr, labels, (0, 0, 0, 0), ground_model, figure_model, BOX_ROUNDS, cv2.GC_INIT_WITH_MASK
-    )
-    return main_part(labels & 1 > 0, likely)
-
-
-def _figure_in_clutter(box: _Box) -> np.ndarray:
-    canvas, offsets, inside = box.canvas, box.offsets, box.inside
-    away = (offsets**2).sum(axis=2)
-    prior, focus = np.maximum(CENTRE_ODDS - ODDS_FALL * away, CORNER_ODDS), inside * np.exp(-away)
-
-    def merit(mask: np.ndarray) -> float:
-        reach = np.append(offsets[mask].max(axis=0), -offsets[mask].min(axis=0))
-        short, over = np.maximum(MIN_REACH - reach, 0), np.maximum(reach - MAX_REACH, 0)
-        return canvas.objectness(mask, odds * inside) - SHORT_COST * short.mean() - OVER_COST * over.mean()
-
-    # It starts as what lies in the middle, behind edges as seen from outside.
-    barriers = canvas.barriers(~inside)
-    figure = np.minimum(barriers / (np.percentile(barriers[inside], 70) + 1), 1) * focus**3
-    open_ground = np.minimum(away, 1) * np.exp(-barriers / GROUND_BARRIER)
-    for _ in range(BOX_ROUNDS):
-        odds = canvas.colour_odds(figure * focus, np.where(inside, (1 - figure) * open_ground, 1))
-        cuts = canvas.cuts(np.where(inside, odds + prior, EXCLUDED), focus)
-        figure = max(cuts, key=merit, default=np.zeros_like(inside))
-    return figure
-
-
 def _cut_at(bgr: np.ndarray, point: np.ndarray) -> np.ndarray:
     """The object's size is unknown, so windows of every size put a figure forward."""
     proposals = []
@@ -138,8 +60,8 @@ def _cut_at(bgr: np.ndarray, point: np.ndarray) -> np.ndarray:
     _, window, figure = max(proposals, key=lambda proposal: proposal[0])
     corner, sides = np.reshape(cv2.boundingRect(mask := window.to_picture(figure)), (2, 2))
     room = HANDLE_ROOM * sides.max()
-    box = _Box(bgr, corner - room, corner + sides + room, FINE_SIDE)
-    return _completed(mask, box) if box.canvas.busyness(~box.inside) < CALM else mask
+    box = Box(bgr, corner - room, corner + sides + room, FINE_SIDE)
+    return completed(mask, box) if box.canvas.busyness(~box.inside) < CALM else mask
 
 
 def _figures_at(canvas: Canvas, point: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:

@@ -5,11 +5,13 @@ is cheap across edges, so each of its level sets is a minimum cut. The one most 
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ..core.images import filtering
+from .edges import Edges
 
 CHROMA_WEIGHT = 2.5  # shade changes an object's lightness far more than its hue
 BIN, BLUR = 5.0, 0.8  # of the colour histograms: Lab units in a bin, and bins
@@ -19,6 +21,9 @@ NOISE = 3.0  # a step that is no barrier
 SMOOTHING, STEPS = 6.0, 60
 LEVELS = np.linspace(-3, 3, 14)  # log odds at which the evidence is cut
 EXCLUDED = -6.0  # log odds of a pixel that cannot be the figure's
+SNAP_SMOOTHING, SNAP_ROUNDS = 2.5, 2  # less, so that handles and holes survive
+TRUST, DISTRUST = 1.5, 1.0  # log odds for lying well inside a rough mask, and against lying well outside
+PINHOLE = 0.01  # of a figure's area; a smaller hole is a glint or a line on it
 BUSY_COST, RAGGED_COST = 0.3, 0.22  # for edges inside a figure, and for an outline longer than a square's
 FOREIGN_COST, LEFT_OUT_COST = 0.8, 0.07  # for the ground's colours inside it, and its own outside
 
@@ -32,6 +37,10 @@ class Canvas:
         self.colours = cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB) * np.array([1, *[CHROMA_WEIGHT] * 2], np.float32)
         self._steps = np.stack([np.linalg.norm(_to_next(self.colours, axis), axis=2) for axis in (0, 1)])
         self._flatness = 1 / (1 + (np.linalg.norm(self._steps, axis=0) / HALF_EDGE) ** 2)
+
+    @cached_property
+    def edges(self) -> Edges:
+        return Edges(self.colours)
 
     def barriers(self, seeds: np.ndarray) -> np.ndarray:
         """For each pixel, the least change of colour that adds up on a way from the seeds."""
@@ -52,10 +61,19 @@ class Canvas:
 
     def cuts(self, evidence: np.ndarray, focus: np.ndarray) -> Iterator[np.ndarray]:
         """The main part at each level."""
-        smooth = self._smooth(evidence.astype(np.float32))
+        smooth = self._smooth(evidence.astype(np.float32), SMOOTHING)
         for level in LEVELS:
             if (part := main_part(smooth > level, focus)).any():
                 yield part
+
+    def snapped(self, rough: np.ndarray, slack: float, hints: np.ndarray | float = 0.0) -> np.ndarray:
+        """A mask that may be `slack` pixels off, moved to where the colours change. `hints` are log odds."""
+        prior = np.clip((depth_in(rough) - depth_in(~rough)) / slack, -DISTRUST, TRUST) + hints
+        figure = rough
+        for _ in range(SNAP_ROUNDS):
+            evidence = (self.colour_odds(figure, ~figure) + prior).astype(np.float32)
+            figure = main_part(self._smooth(evidence, SNAP_SMOOTHING) > 0, rough)
+        return _without_pinholes(figure) if figure.any() else rough
 
     def objectness(self, mask: np.ndarray, odds: np.ndarray) -> float:
         """High for a plain, compact region with an edge all round it, which the colour `odds` bear out."""
@@ -83,14 +101,14 @@ class Canvas:
         counts = gaussian_filter(counts.reshape(shape).astype(np.float32), BLUR, truncate=2.5)
         return counts[tuple(ours)].reshape(self.shape) / (weights.sum() + 1e-9) + RARE
 
-    def _smooth(self, evidence: np.ndarray) -> np.ndarray:
+    def _smooth(self, evidence: np.ndarray, strength: float) -> np.ndarray:
         """By Chambolle and Pock's accelerated primal-dual method."""
         smooth, ahead, step = evidence.copy(), evidence, 1.0
         down, across = np.zeros((2, *self.shape), np.float32)
         for _ in range(STEPS):
             down[:-1] += np.diff(ahead, axis=0) / (8 * step)
             across[:, :-1] += np.diff(ahead, axis=1) / (8 * step)
-            excess = np.maximum(cv2.magnitude(down, across) / (SMOOTHING * self._flatness), 1)
+            excess = np.maximum(cv2.magnitude(down, across) / (strength * self._flatness), 1)
             down /= excess
             across /= excess
             divergence = down + across
@@ -107,6 +125,11 @@ def main_part(mask: np.ndarray, focus: np.ndarray) -> np.ndarray:
     parts = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1]
     held = np.bincount(parts.ravel(), focus.ravel())[1:]
     return parts == 1 + held.argmax() if held.any() else np.zeros_like(mask)
+
+
+def _without_pinholes(mask: np.ndarray) -> np.ndarray:
+    gaps = cv2.connectedComponents((~mask).view(np.uint8), connectivity=4)[1]
+    return mask | (np.bincount(gaps.ravel()) < PINHOLE * mask.sum())[gaps]
 
 
 def depth_in(mask: np.ndarray) -> np.ndarray:

@@ -1,0 +1,134 @@
+"""Cutting out the thing that fills a loose box.
+
+Colours give an exact outline, but only of what is unlike its surroundings. Edges find the other sides.
+"""
+
+import cv2
+import numpy as np
+
+from ..errors import InputError
+from .figure import EXCLUDED, Window, depth_in, main_part
+from .loop import best_loop
+
+FINE_SIDE, COARSE_SIDE = 140, 80  # the box's longer side while it is cut
+PLAIN = 0.04  # busyness round the box, at most
+MIDDLE = 0.66  # of the way from the box's centre to its sides: what GrabCut starts from on a plain ground
+CORE = 0.5  # of a figure's greatest depth, beyond which GrabCut is sure of it
+CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
+BOX_ROUNDS, LOOP_ROUNDS = 3, 2  # of learning the colours and cutting again
+CENTRE_ODDS, ODDS_FALL, CORNER_ODDS = 1.0, 1.6, -1.2  # an object is likeliest in the middle of its box
+MIN_REACH, MAX_REACH = 0.78, 0.9  # how far it usually goes from there towards each side
+SHORT_COST, OVER_COST = 1.0, 2.0
+GROUND_BARRIER = 60.0  # a summed change of colour behind which pixels of the box hardly count as background
+MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
+MIN_EDGE_SHARE = 0.1
+
+LOOP_SIDE, MAX_ZOOM = 100, 1.5  # enlarged more, a small picture has no sharp edges left
+LOOP_ODDS = -1.0, 2.0  # limits to what a colour says: a shaded side often has the ground's
+LOOP_SLACK = 2.5  # pixels by which a loop misses the outline
+FILLED, UNFILLED_COST = 0.68, 2.0  # a figure that reaches less far towards a side is probably a part
+RAGGED_COST = 0.1
+COLOUR_CREDIT = 0.03  # where both are as good, the cut by colours has the finer outline
+
+
+class Box(Window):
+    """A box with its surroundings, at `side` pixels for its longer side."""
+
+    def __init__(self, bgr: np.ndarray, low: np.ndarray, high: np.ndarray, side: float) -> None:
+        margin = CONTEXT * (high - low)
+        super().__init__(bgr, low - margin, high + margin, side / (high - low).max())
+        # Where the box reaches the picture's border, a strip of it stands for the background.
+        low, high = np.clip(self.to_canvas(np.array([low, high])), 2, np.subtract(self.canvas.shape[::-1], 2))
+        self.centre, self.half = (low + high) / 2, np.maximum((high - low) / 2, 1)
+        self.offsets = (self.canvas.places - self.centre) / self.half  #: from -1 to 1 in the box
+        self.inside = abs(self.offsets).max(axis=2) < 1
+
+    def reach(self, figure: np.ndarray) -> np.ndarray:
+        """How far it goes from the centre to each of the four sides, as shares of the way."""
+        return np.append(self.offsets[figure].max(axis=0), -self.offsets[figure].min(axis=0))
+
+    def stands_out(self, figure: np.ndarray) -> bool:
+        return (
+            figure.sum() > MIN_SHARE * self.inside.sum() and self.canvas.edge_share(figure) > MIN_EDGE_SHARE
+        )
+
+
+def cut_in_box(bgr: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The mask of the object between the corners `low` and `high`."""
+    box = Box(bgr, low, high, min(LOOP_SIDE, MAX_ZOOM * (high - low).max()))
+    by_colours, by_edges = _cut_by_colours(bgr, low, high), _cut_by_edges(box)
+    if _merit(box, box.shrink(by_colours) > 127) + COLOUR_CREDIT >= _merit(box, by_edges):
+        return by_colours
+    return box.to_picture(by_edges)
+
+
+def _merit(box: Box, figure: np.ndarray) -> float:
+    """High for a figure that has an edge all round it, and fills the box."""
+    if not figure.any():
+        return -np.inf
+    strengths, short = box.canvas.edges.round(figure), np.maximum(FILLED - box.reach(figure), 0)
+    ragged = len(strengths) / (4 * figure.sum() ** 0.5)
+    return float(strengths.mean() - UNFILLED_COST * short.sum() - RAGGED_COST * ragged)
+
+
+def _cut_by_edges(box: Box) -> np.ndarray:
+    canvas = box.canvas
+    figure, ground = box.inside * np.exp(-2 * (box.offsets**2).sum(axis=2)), ~box.inside
+    for _ in range(LOOP_ROUNDS):
+        figure = best_loop(
+            canvas.edges, canvas.colour_odds(figure, ground).clip(*LOOP_ODDS), box.centre, box.half
+        )
+        ground = ~figure
+    return canvas.snapped(figure, LOOP_SLACK, EXCLUDED * ~box.inside)
+
+
+def _cut_by_colours(bgr: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    fine = Box(bgr, low, high, FINE_SIDE)
+    # GrabCut is exact on a plain ground. In clutter it shrinks to nothing, unless it starts from a figure.
+    if fine.canvas.busyness(~fine.inside) < PLAIN:
+        figure = _grab_cut(fine, np.linalg.norm(fine.offsets, axis=2) < MIDDLE)
+        if fine.stands_out(figure):
+            return fine.to_picture(figure)
+    coarse = Box(bgr, low, high, COARSE_SIDE)
+    if not coarse.stands_out(figure := _figure_in_clutter(coarse)):
+        raise InputError("no object stands out from its background: give a box closely round it, or a mask")
+    return completed(coarse.to_picture(figure), fine)
+
+
+def completed(mask: np.ndarray, box: Box) -> np.ndarray:
+    """With the handles and other fine parts that a coarse cut leaves out."""
+    depth = depth_in(figure := box.shrink(mask) > 127)
+    return box.to_picture(figure | _grab_cut(box, figure, sure=depth > CORE * depth.max()))
+
+
+def _grab_cut(box: Box, likely: np.ndarray, sure: np.ndarray | bool = False) -> np.ndarray:
+    labels = np.select([sure, likely, box.inside], [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD]).astype(
+        np.uint8
+    )
+    ground_model, figure_model = np.zeros((2, 1, 65))
+    cv2.setRNGSeed(0)
+    cv2.grabCut(
+        box.canvas.bgr, labels, (0, 0, 0, 0), ground_model, figure_model, BOX_ROUNDS, cv2.GC_INIT_WITH_MASK
+    )
+    return main_part(labels & 1 > 0, likely)
+
+
+def _figure_in_clutter(box: Box) -> np.ndarray:
+    canvas, offsets, inside = box.canvas, box.offsets, box.inside
+    away = (offsets**2).sum(axis=2)
+    prior, focus = np.maximum(CENTRE_ODDS - ODDS_FALL * away, CORNER_ODDS), inside * np.exp(-away)
+
+    def merit(mask: np.ndarray) -> float:
+        reach = box.reach(mask)
+        short, over = np.maximum(MIN_REACH - reach, 0), np.maximum(reach - MAX_REACH, 0)
+        return canvas.objectness(mask, odds * inside) - SHORT_COST * short.mean() - OVER_COST * over.mean()
+
+    # It starts as what lies in the middle, behind edges as seen from outside.
+    barriers = canvas.barriers(~inside)
+    figure = np.minimum(barriers / (np.percentile(barriers[inside], 70) + 1), 1) * focus**3
+    open_ground = np.minimum(away, 1) * np.exp(-barriers / GROUND_BARRIER)
+    for _ in range(BOX_ROUNDS):
+        odds = canvas.colour_odds(figure * focus, np.where(inside, (1 - figure) * open_ground, 1))
+        cuts = canvas.cuts(np.where(inside, odds + prior, EXCLUDED), focus)
+        figure = max(cuts, key=merit, default=np.zeros_like(inside))
+    return figure
