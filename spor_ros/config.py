@@ -43,14 +43,11 @@ def same_name(first: str, second: str) -> bool:
     return canonical(first.strip().casefold()) == canonical(second.strip().casefold())
 
 
-def find_name(name: str, names: Collection[str]) -> str:
-    """How `names` spells this one, if it is among them. Of several spellings, an exact one wins."""
-    if (name := canonical(name)) in names:
-        return name
-    spellings = sorted(each for each in names if same_name(each, name))
-    if len(spellings) > 1:
-        raise InputError(f"{name!r} may mean {' or '.join(map(repr, spellings))}: spell it as one of them")
-    return spellings[0] if spellings else name
+def spellings_of(name: str, names: Collection[str]) -> list[str]:
+    """Those of `names` that a user may mean by this one. An exact match is the only one."""
+    return (
+        [exact] if (exact := canonical(name)) in names else [each for each in names if same_name(each, name)]
+    )
 
 
 def check_score(score: float) -> float:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, check_score
+from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, check_score, spellings_of
 from .core import competition
 from .core.camera import Depth, Pinhole
 from .core.detection import Detection, Location
@@ -120,13 +120,17 @@ class Detector:
 
     def threshold(self, name: str) -> float:
         taught = self.library.objects.get(name)
-        own = self.min_scores.get(name, taught.min_score if taught else None)
+        given = (
+            self.min_scores[key] for key in self.min_scores if name in spellings_of(key, self.library.objects)
+        )
+        own = self.min_scores.get(name, next(given, taught.min_score if taught else None))
         return check_score(self.min_score if own is None else own)
 
     def _wanted(self, grey: bool) -> dict[str, Fitted]:
         self._refresh_if_due()
         fitted = self.library.fitted(grey)
-        return {name: each for name, each in fitted.items() if name in self.objects or not self.objects}
+        wanted = {name for given in self.objects for name in spellings_of(given, fitted)}
+        return {name: each for name, each in fitted.items() if name in wanted or not self.objects}
 
     def _report(self, match: Match, seen: Observation) -> Detection:
         detection = match.to_detection(seen.size)

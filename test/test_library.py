@@ -76,7 +76,8 @@ def test_a_missing_or_damaged_cache_is_fitted_again_to_the_same_result(models, t
     assert results(models) == before
 
 
-def test_a_library_that_cannot_hold_a_cache_still_loads(models):
+def test_a_library_that_cannot_hold_a_cache_still_loads(models, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))  # or this fit would stand in for later runs' own
     shutil.rmtree(models / "mug/.cache")
     (models / "mug/.cache").touch()
     assert names(Detector(models).detect(SCENE)) == ["duck", "mug"]

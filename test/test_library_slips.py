@@ -10,7 +10,7 @@ from test_library import MASK, PICTURE, SCENE
 from test_library_changes import SIDE
 from test_undoing import visible_files
 
-from demo.scene import BOTTLE, DUCK, MUG, portrait
+from demo.scene import BOTTLE, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, InputError, Library
 from spor_ros.core.images import without_colour
 from spor_ros.core.view import View
@@ -28,6 +28,9 @@ def test_a_picture_without_its_own_mask_is_left_out_and_named(models, stray, cap
         caplog.clear()
         spor(*command, "--models", models)
         assert f"{file} is left out" in caplog.text
+    caplog.clear()
+    assert "mug" not in names(Detector(models).detect(photograph(BOTTLE).bgr))
+    assert f"{file} is left out" in caplog.text
     pictures = Library(models).teach("mug", *SIDE).pictures
     assert [each.name for each in pictures] == ["001.png", "003.png" if stray == "002.jpg" else "002.png"]
 
@@ -96,6 +99,8 @@ def test_case_and_outer_spaces_make_no_new_object(models):
     assert {library.teach(name, PICTURE, MASK).name for name in ("Mug", "mug ", " MUG")} == {"mug"}
     with pytest.raises(InputError, match="'mug' is already taught"):
         library.rename("duck", "Mug")
+    assert names(Detector(models, objects=["MUG"]).detect(SCENE)) == ["mug"]
+    assert names(Detector(models, min_scores={"Mug ": 1}).detect(SCENE)) == ["duck"]
     assert library.rename("MUG", " Mug ").name == "Mug"
 
 
@@ -119,15 +124,19 @@ def test_a_copy_is_named_and_never_takes_the_objects_place(models, own, copy, ca
     assert library.teach("mug", *SIDE).folder == models / own
     spor("list", "--models", models)
     assert f"{copy} is a copy of 'mug'" in caplog.text
+    loaded = Detector(models).library
+    assert loaded.objects["mug"].folder == models / own
     for change in lambda: library.rename("mug", "tasse"), lambda: library.remove("mug"):
         change()
-        assert "mug" not in library.names()
+        loaded.refresh()
+        assert "mug" not in {*library.names(), *loaded.objects}
         assert len(library.restore().pictures) == 2
     assert visible_files(models / copy) == before
 
     library.remove("mug")
     (models / copy).rename(models / "mug")
-    assert len(library.require("mug").pictures) == 1
+    loaded.refresh()
+    assert len(loaded.objects["mug"].pictures) == 1
 
 
 def test_a_copy_is_not_taught_in_place_of_a_damaged_object(models):

@@ -20,6 +20,8 @@ CONTENTS = {
     "0.1.0": {CUP: ("rigid", 2, 0.12, None), "007": ("rigid", 1, None, 0.7)},
     # It also has a background, and a view and an object that were removed.
     "0.1.0-cable": {LEAD: ("curvilinear", 1, None, None), "mug": ("rigid", 2, None, None)},
+    # It also has a record of each kind of change, an undone lesson, and a copy of a removed object.
+    "0.1.0-history": {"cup": ("rigid", 2, 0.12, 0.6)},
 }
 
 
@@ -83,3 +85,21 @@ def test_released_removals_can_be_undone(tmp_path):
     library = Library(shutil.copytree(FOLDER / "0.1.0-cable", tmp_path / "models"))
     restored = library.restore(), library.restore()
     assert [(each.name, len(each.pictures)) for each in restored] == [("duck", 1), ("mug", 3)]
+
+
+def test_released_changes_can_be_undone(tmp_path):
+    library, states = Library(shutil.copytree(FOLDER / "0.1.0-history", tmp_path / "models")), []
+    for _ in range(7):
+        library.restore()
+        objects = [(each.name, len(each.pictures), each.min_score) for each in library.objects()]
+        states.append((*objects, len(library.background.pictures)))
+    duck = "duck", 1, None
+    assert states == [
+        (("cup", 2, 0.6), duck, 1),
+        (("cup", 2, 0.6), 1),
+        (("cup", 2, 0.6), 0),
+        (("cup", 2, None), 0),
+        (("mug", 2, None), 0),
+        (("mug", 1, None), 0),
+        (0,),
+    ]

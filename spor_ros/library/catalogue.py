@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..config import find_name, same_name
+from ..config import same_name, spellings_of
 from ..errors import InputError, blaming
 from .files import write_atomically
 from .taught_object import DESCRIPTION, TaughtObject, slug, stated_name
@@ -60,7 +60,12 @@ class Catalogue:
         return [fault for folder, fault in self.faults.items() if self.copies.get(folder) == name]
 
     def get(self, name: str) -> TaughtObject | None:
-        return self.objects.get(find_name(name, self.objects))
+        spellings = sorted(spellings_of(name, self.objects))
+        if len(spellings) > 1:
+            raise InputError(
+                f"{name!r} may mean {' or '.join(map(repr, spellings))}: spell it as one of them"
+            )
+        return self.objects[spellings[0]] if spellings else None
 
     def require(self, name: str) -> TaughtObject:
         if taught := self.get(name):

@@ -11,6 +11,7 @@ from .files import signature
 from .library import Library
 from .model_cache import load_model
 from .taught_object import TaughtObject
+from .tidying import tidy_user_cache
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,7 @@ class _Entry:
     signature: tuple
     taught: TaughtObject | None = None
     fitted: dict[bool, Fitted] = field(default_factory=dict)  # by whether the camera is grey
+    fault: InputError | None = None
 
 
 class LoadedLibrary:
@@ -37,6 +39,7 @@ class LoadedLibrary:
         self._entries: dict[Path, _Entry] = {}
         self._by_name: dict[str, _Entry] = {}
         self._grey_in_use = False
+        tidy_user_cache()
 
     def fitted(self, grey: bool = False) -> dict[str, Fitted]:
         """Each object's model. The first call for a grey camera may have to fit them."""
@@ -55,26 +58,36 @@ class LoadedLibrary:
             self._add_grey_models()
 
     def _reload(self, signatures: dict[Path, tuple]) -> None:
-        problems = {folder: text for folder, text in self.problems.items() if folder in signatures}
-        entries: dict[Path, _Entry] = {}
-        by_name: dict[str, _Entry] = {}
+        catalogue = self._library.catalogue()
+        in_use = {taught.folder: taught for taught in catalogue.objects.values()}
+        faults, entries = catalogue.faults, {}
         for folder, latest in signatures.items():
-            entry = self._entries.get(folder)
-            if entry is None or entry.signature != latest:
-                problems.pop(folder, None)
-                try:
-                    taught = TaughtObject.read(folder)
-                    fitted = {grey: self._load(taught, grey) for grey in {False, self._grey_in_use}}
-                    entry = _Entry(latest, taught, fitted)
-                except InputError as error:
-                    entry, problems[folder] = _Entry(latest), str(error)
-                    log.warning("Skipping an object: %s", error)
+            entry, taught = self._entries.get(folder), in_use.get(folder)
+            if entry is None or (entry.signature, entry.taught) != (latest, taught):
+                entry = _Entry(latest, taught, fault=faults.get(folder))
+                if taught:
+                    self._fit(entry, taught)
+                if entry.fault:
+                    log.warning("Skipping an object: %s", entry.fault)
             entries[folder] = entry
-            if entry.taught and by_name.setdefault(entry.taught.name, entry) is not entry:
-                log.warning("Skipping %s: another folder is also named %r", folder, entry.taught.name)
-        self._entries, self._by_name, self.problems = entries, by_name, problems
-        self.objects = {name: entry.taught for name, entry in by_name.items() if entry.taught}
+        by_name = {entry.taught.name: entry for entry in entries.values() if entry.taught and entry.fitted}
+        self._entries, self._by_name = entries, by_name
+        self.problems = {
+            folder: str(entry.fault)
+            for folder, entry in entries.items()
+            if entry.fault and folder not in catalogue.copies
+        }
+        self.objects = {name: catalogue.objects[name] for name in by_name}
         self.version += 1
+
+    def _fit(self, entry: _Entry, taught: TaughtObject) -> None:
+        try:
+            with blaming(repr(taught.name)):
+                for warning in taught.stray_warnings():
+                    log.warning("%s", warning)
+            entry.fitted = {grey: self._load(taught, grey) for grey in {False, self._grey_in_use}}
+        except InputError as fault:
+            entry.fault = fault
 
     def _add_grey_models(self) -> None:
         for entry in self._by_name.values():

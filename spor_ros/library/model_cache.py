@@ -20,8 +20,11 @@ from ..media.pictures import read_view
 from .background import Background
 from .files import write_atomically
 from .taught_object import TaughtObject
+from .tidying import note_use, tidy_models
 
 log = logging.getLogger(__name__)
+
+CACHE = ".cache"
 
 Arrays = Mapping[str, np.ndarray]
 Part = TypeVar("Part")
@@ -31,7 +34,7 @@ def load_model(taught: TaughtObject, recogniser: Recogniser, grey: bool, backgro
     """From the cache, or fitted now if it is missing, stale or damaged."""
     contents = taught.contents()
     if not contents:
-        raise InputError(f"{taught.folder}: there are no teaching pictures")
+        raise InputError(f"{taught.folder}: there is no teaching picture with a mask")
 
     def read_views() -> list[View]:
         log.info("Fitting %r to its pictures%s.", taught.name, " for a grey camera" * grey)
@@ -57,12 +60,13 @@ class ModelCache:
     ) -> None:
         self._folder, self._recogniser, self._grey = folder, recogniser, grey
         self._still_current = still_current
-        self._digest = hashlib.sha256(CODE_VERSION.encode())
+        self._digest = hashlib.sha256()
         for picture, mask in contents:
             self._digest.update(picture + mask)
 
     def load(self, views: Callable[[], list[View]], background: Background) -> Fitted:
         recogniser, grey = self._recogniser, self._grey
+        tidy_models(self._folder / CACHE)
         model = self._cached(
             recogniser.name,
             b"",
@@ -82,13 +86,14 @@ class ModelCache:
         self, part: str, more_input: bytes, fit: Callable[[], Arrays], build: Callable[[Arrays], Part]
     ) -> Part:
         key = hashlib.sha256(self._digest.digest() + more_input).hexdigest()[:24]
-        name = f"{key}.{part}.{'grey' if self._grey else 'colour'}.npz"
-        places = self._folder / ".cache" / name, user_cache() / "models" / name
+        name = f"{CODE_VERSION}{key}.{part}.{'grey' if self._grey else 'colour'}.npz"
+        places = self._folder / CACHE / name, user_cache() / "models" / name
         for file in places:
             with (
                 suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile),
                 file.open("rb") as data,
             ):
+                note_use(file)
                 return build(np.load(data, allow_pickle=False))
         arrays = fit()
         with suppress(OSError):
@@ -102,7 +107,7 @@ def _save(arrays: Arrays, beside: Path, elsewhere: Path) -> None:
     np.savez(archive, **arrays)  # type: ignore[arg-type]
     try:
         beside.parent.mkdir(exist_ok=True)
-        for stale in beside.parent.glob("*" + "".join(beside.suffixes)):
+        for stale in beside.parent.glob(f"{CODE_VERSION}*{''.join(beside.suffixes)}"):
             stale.unlink(missing_ok=True)
         write_atomically(beside, archive.getvalue())
     except OSError:

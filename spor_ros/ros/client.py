@@ -17,7 +17,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from vision_msgs.msg import Detection2D, Detection2DArray, LabelInfo
 
-from ..config import canonical
+from ..config import spellings_of
 from ..errors import InputError
 from .clocks import SAME_CLOCK, seconds_of
 from .qos import LATCHED, REQUESTS, RESULTS
@@ -88,16 +88,16 @@ class Client:
 
     def find(self, name: str, timeout: float = 5.0) -> Answer:
         """Look for `timeout` seconds at most, in frames that are newer than this call."""
-        name, asked = canonical(name), time.time()
+        asked = time.time()
         patience = max(timeout, self._introduced - time.monotonic())
         if not self._detector_is_active(patience):
             return Answer(Outcome.NO_DETECTOR)
         if not self._wait(lambda: self._taught is not None, max(patience, NEWS)):
             return Answer(Outcome.NO_DETECTOR)
-        if not self._wait(lambda: name in (self._taught or ()), NEWS):
+        if not self._wait(lambda: bool(spellings_of(name, self._taught or ())), NEWS):
             return Answer(Outcome.NEVER_TAUGHT)
 
-        watch = _Watch(name, asked)
+        watch = _Watch(min(spellings_of(name, self._taught or ())), asked)
         subscription = self._node.create_subscription(Detection2DArray, "detections", watch.see, RESULTS)
         self._wait(lambda: watch.found is not None, timeout)
         self._node.destroy_subscription(subscription)

@@ -10,7 +10,7 @@ from rclpy.exceptions import InvalidParameterValueException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, canonical, parse_box
+from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, canonical, parse_box, spellings_of
 from ..errors import InputError
 from ..recognisers import DEFAULT, KINDS, METHODS, RIGID
 
@@ -139,7 +139,7 @@ class Parameters:
             f"`{setting}` names {name}, which was never taught.{suggestion(name, taught)}"
             for setting in names
             for name in names[setting]
-            if name not in taught
+            if not spellings_of(name, taught)
         ]
 
     def offer_own_threshold(self, object_name: str) -> None:

@@ -16,7 +16,7 @@ from visualization_msgs.msg import MarkerArray
 
 from demo import cables
 from demo.rig import installed
-from demo.scene import DUCK, MUG, photograph, portrait
+from demo.scene import BOTTLE, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library
 from spor_ros.media.image_messages import decode_colour
 from spor_ros.ros.qos import LATCHED
@@ -170,3 +170,16 @@ def test_the_node_runs_the_papers_method(robot):
     robot.connect()
     (found,), (expected,) = robot.ask(), Detector(robot.models, method="paper").detect(SHOT.bgr)
     assert box_of(found) == pytest.approx(expected.box)
+
+
+def test_a_view_unlike_all_others_is_taught_only_if_the_request_forces_it(robot):
+    Library(robot.models).teach("mug", *portrait(BOTTLE))
+    robot.start("trainer")
+    statuses = robot.listen(DiagnosticStatus, "training_status", LATCHED)
+    teach = robot.publisher(Detection2D, "teach")
+    with robot.play():
+        for force in False, True:
+            teach.publish(teach_request("mug", SHOT.loose_box(), force=force))
+        robot.wait(lambda: len(statuses) == 2)
+    assert "unlike every other view" in statuses[0].message
+    assert "has 2 views" in statuses[1].message
