@@ -103,9 +103,7 @@ class _Case:
         if not found and not self._was_searched:
             return f"It was not searched for in this frame, as objects take turns. A search finds {which}."
         if found and (not verified or verified.score < self._threshold):
-            return (
-                f"The background lost it, as {which} is in its pictures: delete those that show the object."
-            )
+            return f"The background lost it, as {which} is like a thing in its pictures: {NEW_SIDE}."
         rivals = (
             each for each in run.standing if each.name != self._name and explains(each, candidate, run.seen)
         )

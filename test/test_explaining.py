@@ -4,6 +4,7 @@ from helpers import explained, save
 from test_command import spor
 from test_lessons import film, text_of
 
+from demo import solids
 from demo.scene import CARTON, DUCK, MALLET, MUG, photograph, portrait
 from spor_ros import Detector, Library
 
@@ -27,10 +28,11 @@ def test_the_verdict_names_the_cause(detector, name, things, words):
 def test_a_high_threshold_a_twin_and_the_background_are_each_blamed(models):
     shot = photograph(MUG)
     assert "lower its threshold to 0.99" in explained(Detector(models, min_score=1), shot.bgr, "mug")
+    tin = photograph(MUG._replace(solid=solids.tin).at(200, 270, size=120)).bgr
+    Library(models).background.add([tin])
+    assert "The background lost it" in explained(Detector(models, min_score=0.3), tin, "mug")
     Library(models).teach("cup", *portrait(MUG))
     assert "as 'cup' explains" in explained(Detector(models), shot.bgr, "mug")
-    Library(models).background.add([shot.bgr])
-    assert "The background lost it" in explained(Detector(models), shot.bgr, "mug")
 
 
 def test_the_command_explains_a_frame_of_a_video(tmp_path, taught):

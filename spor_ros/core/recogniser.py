@@ -47,7 +47,10 @@ class Recogniser(Protocol[Model, Found]):
         """The same views always give the same model. With `grey`, it is for a camera without colour."""
 
     def fit_lookalikes(self, model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
-        """A row for each thing that nearly passes for the object, in BGR pictures of its surroundings."""
+        """A row for each thing that nearly passes for the object, in BGR pictures of its surroundings.
+
+        They may show the object too, and that must not cost it a plain sighting.
+        """
 
     def find(
         self,

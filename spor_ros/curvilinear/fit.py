@@ -8,13 +8,16 @@ import numpy as np
 from ..core.images import as_seen
 from ..core.view import View
 from ..errors import InputError
-from .descriptor import describe
+from .classification import TWIN_SPREAD
+from .descriptor import colours_of, describe
 from .model import UNITS, Model, fit_mixture
 from .regions import FAINT, find_regions
 from .synthesis import make_strand, synthesise
 
 SCENES = 160
 HARMLESS = -3.0  # log odds that no useful threshold lets through
+SURE = 3.2  # log odds from which a region of the background is the object: few lookalikes reach it
+SAME_COLOUR = 2.0  # in units of TWIN_SPREAD
 MIN_SAMPLES = 12  # four for each component
 
 
@@ -33,7 +36,11 @@ def fit_model(views: list[View], grey: bool = False) -> Model:
 
 
 def fit_lookalikes(model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
-    """The descriptors of what nearly passes for the object, in BGR pictures that do not show it."""
+    """The descriptors of what nearly passes for the object, in BGR pictures that may show it too."""
     regions = (each for bgr in background for each in find_regions(as_seen(bgr, grey), FAINT))
     descriptors = np.reshape([describe(region.ribbon) for region in regions], (-1, len(UNITS)))
-    return descriptors[model.log_odds(model.log_density(descriptors)) > HARMLESS]
+    log_odds, colours = model.log_odds(model.log_density(descriptors)), colours_of(descriptors) / TWIN_SPREAD
+    lookalikes = log_odds > HARMLESS
+    for own in colours[log_odds >= SURE]:  # whatever has its colour may be its other parts and bends
+        lookalikes &= np.linalg.norm(colours - own, axis=1) > SAME_COLOUR
+    return descriptors[lookalikes]

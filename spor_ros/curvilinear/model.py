@@ -14,6 +14,7 @@ TEMPERATURE = 2.0
 UNITS = np.array([*TOLERANCES.values()])
 ALIKE, UNLIKE = 1.5, 4.0  # distances from a lookalike, in those units
 MAX_DOUBT = 6.0  # log odds
+PLAIN = 2.2  # log odds, a score of 0.9, from which a region is never doubted
 
 
 class Model(NamedTuple):
@@ -34,6 +35,8 @@ class Model(NamedTuple):
 
     def doubt(self, descriptor: np.ndarray, lookalikes: np.ndarray) -> float:
         """The log odds that a region loses for being like one of those, in the background."""
+        if self.log_odds(self.log_density(descriptor[None]))[0] >= PLAIN:
+            return 0.0
         misses = (_turned(descriptor[None], self.hue) - _turned(lookalikes, self.hue)) / UNITS
         likeness = (UNLIKE - np.linalg.norm(misses, axis=1).min(initial=UNLIKE)) / (UNLIKE - ALIKE)
         return MAX_DOUBT * min(likeness, 1)

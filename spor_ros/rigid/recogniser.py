@@ -26,6 +26,7 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
 
     cut_out = staticmethod(cut_out)
     fit = staticmethod(fit_model)
+    doubt = staticmethod(lookalike_search.doubt)
     explain = staticmethod(account_of)
     appraise = staticmethod(appraise)
 
@@ -48,11 +49,7 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
         return matches
 
     def fit_lookalikes(self, model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
-        frames = (Frame(Observation(as_seen(bgr, grey))) for bgr in background)
-        return lookalike_search.find_lookalikes(model, frames)
-
-    def doubt(self, match: RigidMatch, lookalikes: np.ndarray, seen: Observation) -> float:
-        return lookalike_search.doubt(match, lookalikes, seen.once(Frame))
+        return lookalike_search.find_lookalikes(model, (as_seen(bgr, grey) for bgr in background))
 
     def warm_up(self, model: Model | None = None) -> None:
         disc = cv2.circle(np.zeros((96, 96), np.uint8), (48, 48), 20, (255,), cv2.FILLED)

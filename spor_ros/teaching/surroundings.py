@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,19 +16,32 @@ FRAMES = 100  # that one lesson keeps at most
 LIVE_STRIDE = 10  # frames, where their number is unknown
 
 
+class Survey(NamedTuple):
+    """The new pictures, and by object those in which something passed for it."""
+
+    added: list[Path]
+    silenced: dict[str, list[Path]]  #: it no longer does
+    still_found: dict[str, list[Path]]
+
+
 def teach_background(
     library: Library, clips: list[Clip], progress: Callable[[Iterable, int], Iterable]
-) -> tuple[int, dict[str, list[Path]]]:
-    """How many pictures were new, and for each object those in which it seemed to be."""
-    before = Detector(library.folder, auto_refresh=False)
-    before.library.refresh()
+) -> Survey:
+    detector = Detector(library.folder, auto_refresh=False)
+    detector.library.refresh()
     files = library.background.add(progress(_spread(clips), min(sum(clip.length for clip in clips), FRAMES)))
-    sightings: dict[str, list[Path]] = {}
-    for file in files:
-        for name in {found.name for found in before.detect(read_picture(file))}:
-            sightings.setdefault(name, []).append(file)
-    before.library.refresh()  # fits now what a detector would have to at its start
-    return len(files), sightings
+
+    def names_in(file: Path) -> set[str]:
+        return {found.name for found in detector.detect(read_picture(file))}
+
+    before = {file: names_in(file) for file in files}
+    detector.library.refresh()  # which also spares a detector that fit at its start
+    survey = Survey(files, {}, {})
+    for file, names in before.items():
+        after = names_in(file) if names else set()
+        for name in sorted(names):
+            (survey.still_found if name in after else survey.silenced).setdefault(name, []).append(file)
+    return survey
 
 
 def _spread(clips: list[Clip]) -> Iterator[np.ndarray]:
