@@ -29,7 +29,8 @@ def best_loop(edges: Edges, evidence: np.ndarray, centre: np.ndarray, half: np.n
     """Its mask. `evidence` is each pixel's log odds of being inside, and `half` the box's half sides."""
     offsets = np.stack([np.cos(ANGLES), np.sin(ANGLES)], axis=1)[:, None] * RADII[:, None]
     points = (centre + offsets * half).astype(np.float32)
-    on_rays = cv2.remap(evidence.astype(np.float32), points[1:] - 0.5, np.empty(0), cv2.INTER_LINEAR)
+    xs, ys = cv2.split(points[1:] - 0.5)
+    on_rays = cv2.remap(evidence.astype(np.float32), xs, ys, cv2.INTER_LINEAR)
     enclosed = np.cumsum(on_rays * RADII**2 * GROWTH * TURN, axis=1)
     at_ends = NEVER * (abs(offsets[1:]).max(axis=2) > 1) - EVIDENCE_WORTH * enclosed
     costs = (_bare_lengths(edges, points) / half.prod() ** 0.5 + at_ends[:, None]).astype(np.float32)
