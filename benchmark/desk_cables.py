@@ -9,14 +9,15 @@ import numpy as np
 import yaml
 from sklearn.model_selection import KFold
 
+from spor_ros.core.aim import Aim
 from spor_ros.core.view import View
 from spor_ros.curvilinear.classification import classify
 from spor_ros.curvilinear.curves import resample
-from spor_ros.curvilinear.cutout import cut_out
 from spor_ros.curvilinear.descriptor import PUBLISHED, TOLERANCES, describe
 from spor_ros.curvilinear.fit import fit_model
 from spor_ros.curvilinear.model import fit_mixture
 from spor_ros.curvilinear.regions import FAINT, find_regions
+from spor_ros.library.cutter import cutter
 from spor_ros.resources import limit_threads
 
 from .report import heading, row
@@ -76,7 +77,10 @@ def teach_by_clicks(folder):
     """Models from the first view alone, as `spor train` makes them."""
     file, labels = next(iter(LABELS.items()))
     bgr = cv2.imread(str(Path(folder, file)))
-    return {name: fit_model([View(bgr, cut_out(bgr, point=points[2]))]) for name, points in labels.items()}
+    return {
+        name: fit_model([View(bgr, cutter("curvilinear", Aim(point=points[2]))(bgr))])
+        for name, points in labels.items()
+    }
 
 
 def rates(counts):

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
+from pycocotools.mask import iou
 
 from spor_ros import Library
 from spor_ros.media.pictures import pictures_in, read_view
@@ -27,6 +28,15 @@ class LabelledSet:
     @property
     def first_box(self):
         return self._truth.imgToAnns[next(iter(self._truth.imgs))][0]["bbox"]
+
+    def lone_things(self, least_side=24):
+        """The file and box of each label that touches no other, object by object."""
+        files = dict(zip(self._truth.imgs, self.frames))
+        for label in sorted(self._truth.anns.values(), key=lambda label: label["category_id"]):
+            boxes = [other["bbox"] for other in self._truth.imgToAnns[label["image_id"]]]
+            touched = np.count_nonzero(iou([label["bbox"]], boxes, [False] * len(boxes)))
+            if not label["iscrowd"] and min(label["bbox"][2:]) >= least_side and touched == 1:
+                yield files[label["image_id"]], label["bbox"]
 
     def views(self, name):
         return [read_view(picture) for picture in self.pictures[name]]

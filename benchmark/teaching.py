@@ -1,6 +1,7 @@
 """What each way of teaching is worth, on labelled SETs."""
 
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -10,6 +11,9 @@ import numpy as np
 from demo.scene import portrait
 from spor_ros import Detector, InputError, Library
 from spor_ros.config import DEFAULT_MIN_SCORE
+from spor_ros.core.aim import Aim, Cut
+from spor_ros.core.boxes import overlap
+from spor_ros.core.observation import Observation
 from spor_ros.cutting.cutout import cut_out
 from spor_ros.media.clips import open_clips
 from spor_ros.media.pictures import pictures_in
@@ -21,6 +25,7 @@ from .report import heading, row
 from .sets import LabelledSet, run_over, triples
 
 LOOSENESS = 1 / 6
+CLICKS, RIGHT = 20, 0.6  # in each set; and the overlap of a right cut's box with the label
 THRESHOLDS = 0.2, 0.35, 0.5
 SET = click.argument("labelled", metavar="SET", type=LabelledSet)
 
@@ -32,6 +37,19 @@ def loosened(box):
 
 def deepest(mask):
     return cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L2, 3))[3]
+
+
+def clicked(file, box):
+    """Whether the cut is right, and whether it is refused or warned of."""
+    x, y, width, height = box
+    try:
+        mask, doubtful = cut_out(
+            Observation(cv2.imread(str(file))), Aim(point=(x + width // 2, y + height // 2))
+        )
+    except InputError:
+        return False, True
+    corners = (np.reshape(each, (2, 2)).cumsum(axis=0).ravel() for each in (box, cv2.boundingRect(mask)))
+    return overlap(*corners) >= RIGHT, doubtful
 
 
 def found_in(files, models, min_score):
@@ -49,21 +67,23 @@ def main():
 def cutting(labelled):
     """The set's own masks, against loose boxes and single clicks in their place."""
     ways = {
-        "true masks": lambda view: view.mask,
+        "true masks": lambda view: Cut(view.mask),
         "boxes a sixth too wide and too tall": lambda view: cut_out(
-            view.bgr, loosened(cv2.boundingRect(view.mask))
+            Observation(view.bgr), Aim(loosened(cv2.boundingRect(view.mask)))
         ),
-        "one click": lambda view: cut_out(view.bgr, point=deepest(view.mask)),
+        "one click": lambda view: cut_out(Observation(view.bgr), Aim(point=deepest(view.mask))),
     }
-    heading("taught from", "overlap with the true mask", "refused", "AP50", "AP")
+    heading("taught from", "overlap with the true mask", "refused", "warned of", "AP50", "AP")
     for title, cut in ways.items():
-        overlaps, refused = [], 0
+        overlaps, refused, warned = [], 0, 0
         with tempfile.TemporaryDirectory() as models:
             for name in labelled.pictures:
                 lesson = Lesson(Library(models), name)
                 for view in labelled.views(name):
                     try:
-                        lesson.add_view(view.bgr, mask := cut(view))
+                        mask, doubtful = cut(view)
+                        lesson.add_view(view.bgr, mask)
+                        warned += doubtful
                         overlaps.append(
                             np.count_nonzero(mask & view.mask) / np.count_nonzero(mask | view.mask)
                         )
@@ -71,7 +91,19 @@ def cutting(labelled):
                         refused += 1
                 lesson.finish()
             figures = labelled.score(found_in(labelled.frames, models, 0))
-        row(title, np.mean(overlaps), refused, f"{figures['AP50']:.3f}", figures["AP"])
+        row(title, np.mean(overlaps), refused, warned, f"{figures['AP50']:.3f}", figures["AP"])
+
+
+@main.command()
+@click.argument("sets", metavar="SET...", nargs=-1, required=True, type=LabelledSet)
+def clicks(sets):
+    """One click in the middle of labelled things that touch no other label."""
+    heading("set", "clicks", "right", "right, but warned of", "wrong, and told so", "wrong in silence")
+    for labelled in sets:
+        things = list(labelled.lone_things())
+        outcomes = Counter(clicked(*things[n]) for n in np.linspace(0, len(things) - 1, CLICKS).astype(int))
+        right = outcomes[True, False] + outcomes[True, True]
+        row(labelled.name, CLICKS, right, outcomes[True, True], outcomes[False, True], outcomes[False, False])
 
 
 @main.command()

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .core.aim import corners_of
 from .core.boxes import SAME_THING, overlap
 from .core.competition import explains
 from .core.match import Match, best_first
 from .core.recogniser import NEW_SIDE
-from .cutting.cutout import corners_of
 from .detector import Detector, Run
 from .errors import InputError
 from .media.drawing import draw

@@ -1,7 +1,6 @@
 """Which recogniser finds which kind of object. Each is imported only when it is used."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
@@ -31,10 +30,3 @@ def recogniser_for(kind: str = RIGID, method: str = DEFAULT) -> "Recogniser[Any,
     from .rigid.recogniser import RIGID_RECOGNISER
 
     return RIGID_RECOGNISER
-
-
-def cutter(kind: str, box: Sequence[float] | None, point: Sequence[float] | None) -> Callable:
-    """What turns a BGR picture into the mask of the object at that place."""
-    if box is not None and point is not None:
-        raise InputError("give a box or a point, not both")
-    return partial(recogniser_for(kind).cut_out, box=box, point=point)

@@ -11,16 +11,17 @@ from helpers import found_by, names, overlap, save
 
 from demo.cables import ARCH, BLACK, BLUE, GREEN, LOOP, RED, YELLOW, Cable, photograph, portrait
 from spor_ros.cli import spor
+from spor_ros.core.aim import Aim
 from spor_ros.core.arrays import from_arrays, to_arrays
 from spor_ros.core.images import without_colour
 from spor_ros.core.view import View
-from spor_ros.curvilinear.cutout import cut_out
 from spor_ros.curvilinear.fit import fit_model
 from spor_ros.curvilinear.model import Model
 from spor_ros.curvilinear.recogniser import CURVILINEAR_RECOGNISER
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.curvilinear.tracing import MAX_FOLLOWED
 from spor_ros.errors import InputError
+from spor_ros.library.cutter import cutter
 
 CABLES = Cable(RED, LOOP), Cable(BLUE, ARCH), Cable(GREEN)
 TANGLE = photograph(*CABLES)
@@ -144,6 +145,16 @@ def test_a_disc_cannot_be_taught():
     disc = cv2.circle(np.zeros((200, 200), np.uint8), (100, 100), 60, 255, cv2.FILLED)
     with pytest.raises(InputError, match="not long and thin"):
         fit_model([View(np.dstack([disc] * 3), disc)])
+
+
+def cut_out(bgr, **place):
+    return cutter("curvilinear", Aim(**place))(bgr)
+
+
+def test_further_points_add_a_cable_and_one_outside_rules_it_out():
+    first, second = (cable.axis[40] for cable in CABLES[:2])
+    assert shared(cut_out(TANGLE.bgr, point=[first, second]), TANGLE.masks[0] | TANGLE.masks[1]) > 0.8
+    assert shared(cut_out(TANGLE.bgr, box=TANGLE.box(0), outside=first), TANGLE.masks[0]) < 0.2
 
 
 @pytest.mark.parametrize("index", range(3))

@@ -13,13 +13,15 @@ from test_command import spor
 
 from demo.scene import DUCK, MUG, photograph, portrait
 from spor_ros import InputError, Library
+from spor_ros.core.aim import Aim
 from spor_ros.cutting.views import make_view
+from spor_ros.library.cutter import cutter
 from spor_ros.media.bit_depth import MEMORY, BitDepth
 from spor_ros.media.clips import open_clips
 from spor_ros.media.folders import find_pictures
 from spor_ros.media.image_messages import decode_colour
 from spor_ros.media.pictures import pictures_in, read_picture
-from spor_ros.recognisers import RIGID, cutter
+from spor_ros.recognisers import RIGID
 
 PICTURE, MASK = portrait(MUG)
 SMALL = cv2.resize(np.random.default_rng(0).integers(30, 256, (4, 6, 3), np.uint8), (96, 64))
@@ -146,7 +148,7 @@ def test_a_box_chooses_among_cut_outs_and_keeps_their_exact_outline():
     duck, duck_mask = portrait(DUCK)
     both = np.hstack([np.dstack([PICTURE, MASK]), np.dstack([duck, duck_mask])])
     x, y, width, height = cv2.boundingRect(MASK)
-    view = make_view(both, None, cutter(RIGID, (x - 15, y - 15, width + 30, height + 30), None), aimed=True)
+    view = make_view(both, None, cutter(RIGID, Aim((x - 15, y - 15, width + 30, height + 30))), aimed=True)
     assert np.count_nonzero(view.mask) == np.count_nonzero(MASK)
 
 

@@ -23,11 +23,13 @@ from test_image_messages import PICTURE, camera_info
 from demo import cables
 from demo.scene import photograph, portrait
 from spor_ros import Detector, InputError, Library, Tracker
+from spor_ros.core.aim import Aim
 from spor_ros.core.images import widen_lone_pixel
 from spor_ros.library import TaughtObject
+from spor_ros.library.cutter import cutter
 from spor_ros.media.image_messages import decode_camera, decode_colour, decode_depth
 from spor_ros.media.pictures import FORMATS
-from spor_ros.recognisers import KINDS, cutter
+from spor_ros.recognisers import KINDS
 
 COUNTS = 0, 1, 2, 3, 5, 16, 95, 97, 255, 16_384, 16_385, 2**31 - 1, 2**31, 2**32 - 1
 NUMBERS = 0, -1, 1e-300, 1e-9, 0.5, 600, 1e9, 1e300, np.inf, -np.inf, np.nan
@@ -246,7 +248,7 @@ def test_any_box_or_click_cuts_out_or_gives_an_input_error(rng, trial, kind):
         x = pick(rng, [x] * 40 + [*NUMBERS])
         for box, point in ([x - width / 2, y - height / 2, width, height], None), (None, [x, y]):
             with trial():
-                assert cutter(kind, box, point)(picture).shape == picture.shape[:2]
+                assert cutter(kind, Aim(box, point))(picture).shape == picture.shape[:2]
 
 
 def test_bounds_checks_are_not_defeated_by_the_kernel_cache(tmp_path):

@@ -18,10 +18,11 @@ LAYERS = [
     {"__init__", "evaluation", "explaining", "teaching"},
     {"detector", "tracker"},
     {"library", "media"},
-    {"recognisers", "tracking", "space"},
+    {"recognisers", "tracking"},
     {"curvilinear", "paper"},
     {"rigid"},
     {"cutting"},
+    {"space"},
     {"core"},
     {"cache", "config", "errors", "resources"},
 ]

@@ -13,10 +13,10 @@ from PIL import Image
 from test_command import json_lines, spor
 
 from demo import solids
-from demo.scene import BOTTLE, CARTON, DUCK, MALLET, MUG, photograph, portrait
+from demo.scene import CARTON, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, InputError, Library
+from spor_ros.core.camera import Depth
 from spor_ros.core.view import View
-from spor_ros.cutting.cutout import cut_out
 from spor_ros.teaching.flaws import flaws_of
 
 SHOT = photograph(DUCK.at(330, 260))
@@ -46,15 +46,6 @@ def stored_masks(name):
     return [cv2.imread(str(each.with_suffix(".mask.png")), 0) for each in Library().get(name).pictures]
 
 
-@pytest.mark.parametrize("thing", [MUG, DUCK, MALLET, BOTTLE, CARTON], ids=lambda thing: thing.solid.__name__)
-@pytest.mark.parametrize("by", ["box", "point"])
-def test_an_object_is_cut_out_of_clutter(thing, by):
-    shot = photograph(thing.at(300, 275))
-    deepest = cv2.minMaxLoc(cv2.distanceTransform(shot.masks[0], cv2.DIST_L2, 3))[3]
-    mask = cut_out(shot.bgr, **{by: shot.loose_box() if by == "box" else deepest})
-    assert shared(mask, shot.masks[0]) > 0.8
-
-
 @pytest.mark.parametrize(
     ("place", "cause"),
     [
@@ -62,6 +53,10 @@ def test_an_object_is_cut_out_of_clutter(thing, by):
         ({"point": (np.nan, 20)}, "not in the"),
         ({"point": (20, 20), "box": (0, 0, 50, 50)}, "not both"),
         ({"point": (320, 240)}, "no object stands out"),
+        ({"point": [(20, 20), (30,)]}, "a point is x and y"),
+        ({"point": (20, 20), "outside": (20, 500)}, "not in the"),
+        ({"depth": np.ones((480, 640))}, "must be a Depth"),
+        ({"depth": Depth(np.ones((240, 320)))}, "the depth has shape"),
         ({"kind": "soft"}, "`kind` must be"),
     ],
 )
@@ -130,7 +125,7 @@ PICTURE, MASK = portrait(MUG)
         ((PICTURE[::5, ::5], MASK[::5, ::5]), ["small"]),
         ((cv2.GaussianBlur(PICTURE, (0, 0), 5), MASK), ["blurred"]),
         ((PICTURE[:130], MASK[:130]), ["cut off"]),
-        ((PICTURE, np.roll(MASK, (22, 22), (0, 1))), ["badly cut out"]),
+        ((np.where(np.arange(200)[:, None, None] > 70, PICTURE[100, 100], PICTURE), MASK), []),
     ],
 )
 def test_each_flaw_is_named_and_no_other(view, flaws):

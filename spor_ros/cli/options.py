@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 from tqdm import tqdm
 
-from ..config import DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, parse_box
+from ..config import DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, parse_box, parse_point
 from ..errors import InputError
 from ..recognisers import DEFAULT, METHODS
 
@@ -74,6 +74,16 @@ def parsed_by(parse: Callable[[str], list[float]]) -> Callable:
 
 def box(meaning: str) -> Callable:
     return click.option("--box", metavar="X,Y,W,H", callback=parsed_by(parse_box), help=meaning)
+
+
+def points(name: str, meaning: str) -> Callable:
+    return click.option(
+        name,
+        metavar="X,Y",
+        multiple=True,
+        callback=lambda _, __, texts: [*map(parse_point, texts)],
+        help=meaning,
+    )
 
 
 def ros_client(namespace: str, command: str) -> "Client":

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from ..config import parse_point
 from ..recognisers import KINDS
 from . import options
 
@@ -15,9 +14,8 @@ LIVE_SECONDS = 30.0
 @click.argument("name")
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path))
 @options.box("A loose box round the object, in pixels.")
-@click.option(
-    "--point", metavar="X,Y", callback=options.parsed_by(parse_point), help="A pixel of the object."
-)
+@options.points("--point", "A pixel of the object. Repeat it to add a part.")
+@options.points("--outside", "A pixel that is not the object's, to take a part away. It may be repeated.")
 @click.option("--select", is_flag=True, help="Drag the box in a window.")
 @click.option(
     "--kind", type=click.Choice(KINDS), help="curvilinear is for cables and pens.  [default: rigid]"
@@ -32,6 +30,7 @@ LIVE_SECONDS = 30.0
     help=f"How long to follow the object.  [default: to the end, or {LIVE_SECONDS:g} for a camera]",
 )
 @options.topic
+@options.no_depth
 @options.sheet
 @options.namespace
 @options.models
@@ -39,7 +38,8 @@ def train(
     name: str,
     sources: tuple[Path, ...],
     box: list[float] | None,
-    point: list[float] | None,
+    point: list[list[float]],
+    outside: list[list[float]],
     select: bool,
     kind: str | None,
     live: bool,
@@ -48,6 +48,7 @@ def train(
     frame: int,
     seconds: float | None,
     topic: str | None,
+    no_depth: bool,
     sheet: Path | None,
     namespace: str,
     models: Path | None,
@@ -61,14 +62,14 @@ def train(
     if sum(map(bool, (box, point, select))) > 1:
         raise click.UsageError("Give only one of --box, --point and --select.")
     if live:
-        if sources or select or track or frame or topic or sheet or models:
+        if sources or select or track or frame or topic or no_depth or sheet or models:
             raise click.UsageError(
-                "--live uses the trainer's camera and library, and takes only --box, --point, --kind, "
-                "--force, --seconds and --namespace."
+                "--live uses the trainer's camera and library, and takes only --box, --point, --outside, "
+                "--kind, --force, --seconds and --namespace."
             )
         with options.ros_client(namespace, "spor train --live") as client:
             limit = LIVE_SECONDS if seconds is None else seconds
-            click.echo(client.teach(name, box, point, kind, limit, force))
+            click.echo(client.teach(name, box, point, kind, limit, force, outside))
         return
     if not sources:
         raise click.UsageError("Give a SOURCE, or --live.")
@@ -80,8 +81,8 @@ def train(
     from ..teaching.lesson import Lesson
 
     use_threads(1)  # the matrices are too small to gain from more
-    lesson = Lesson(Library(models), name, kind, select_box if select else box, point, force)
-    for clip in open_clips(sources, topic):
+    lesson = Lesson(Library(models), name, kind, select_box if select else box, point, force, outside)
+    for clip in open_clips(sources, topic, with_depth=not no_depth):
         duration = LIVE_SECONDS if clip.live and seconds is None else seconds
         lesson.add_clip(clip, track, frame, duration, options.with_progress)
     options.tell(lesson.finish(sheet=sheet))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from .aim import Aim, Cut
 from .match import Found, Match
 from .observation import Observation
 from .view import View
@@ -38,10 +39,8 @@ class Recogniser(Protocol[Model, Found]):
     search_period: float  #: seconds within which a stream should search for each of its objects
     shares_search: bool  #: whether one search serves all its objects, so that they should not take turns
 
-    def cut_out(
-        self, bgr: np.ndarray, box: Sequence[float] | None, point: Sequence[float] | None
-    ) -> np.ndarray:
-        """The mask of the object in a loose box, or at a point, or else in the middle."""
+    def cut_out(self, seen: Observation, aim: Aim) -> Cut:
+        """The object in a loose box, or at some points, or else in the middle."""
 
     def fit(self, views: list[View], grey: bool) -> Model:
         """The same views always give the same model. With `grey`, it is for a camera without colour."""

@@ -1,11 +1,10 @@
 """From a picture, with a box or a click or neither, to the mask of one curvilinear region."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
-from ..cutting.cutout import corners_of, point_in
+from ..core.aim import Aim, Cut, corners_of, points_in
+from ..core.observation import Observation
 from ..errors import InputError
 from .regions import FAINT, MAX_PIXELS, Region, find_regions
 
@@ -16,28 +15,28 @@ WIDE = 30  # pixels at the working size, from which a ribbon may be missed
 CLOSE_UP = 3  # so those are sought again, this many times smaller
 
 
-def cut_out(
-    bgr: np.ndarray, box: Sequence[float] | None = None, point: Sequence[float] | None = None
-) -> np.ndarray:
-    """255 on the region in a loose x, y, width, height box, or at x, y, or else on the most prominent one."""
-    size = np.array(bgr.shape[1::-1])
-    regions = find_regions(bgr, FAINT) + _wide_regions(bgr)
-    if box is not None:
-        low, high = corners_of(box, size)
-        merits, where = [_merit_in(region, low, high) for region in regions], "in the box"
-    elif point is not None:
-        click = point_in(point, size)
-        merits = [_merit_at(region, click, CLICK_REACH * size.max()) for region in regions]
-        where = f"at {click[0]:g},{click[1]:g}"
+def cut_out(seen: Observation, aim: Aim) -> Cut:
+    """The region in the box, or one at each point, or else the most prominent; none at a point outside."""
+    size = np.array(seen.size)
+    reach, outside = CLICK_REACH * size.max(), points_in(aim.outside, size)
+    regions = find_regions(seen.bgr, FAINT) + _wide_regions(seen.bgr)
+    regions = [region for region in regions if all(_miss(region, point) > 0 for point in outside)]
+    if aim.box is not None:
+        low, high = corners_of(aim.box, size)
+        places = {"in the box": [_merit_in(region, low, high) for region in regions]}
     else:
-        merits = [max(region.ribbon.prominence - UNPROMPTED, 0) for region in regions]
-        where = "in the picture"
-    if not any(merits):
-        raise InputError(
-            f"nothing long and thin stands out {where}: try a plainer background, or give a mask"
-        )
-    outline = np.floor(regions[np.argmax(merits)].outline).astype(np.int32)
-    return cv2.fillPoly(np.zeros(bgr.shape[:2], np.uint8), [outline], (255,))
+        places = {
+            f"at {click[0]:g},{click[1]:g}": [_merit_at(region, click, reach) for region in regions]
+            for click in points_in(aim.point, size)
+        } or {"in the picture": [max(region.ribbon.prominence - UNPROMPTED, 0) for region in regions]}
+    mask = np.zeros(seen.bgr.shape[:2], np.uint8)
+    for where, merits in places.items():
+        if not any(merits):
+            raise InputError(
+                f"nothing long and thin stands out {where}: try a plainer background, or give a mask"
+            )
+        cv2.fillPoly(mask, [np.floor(regions[np.argmax(merits)].outline).astype(np.int32)], (255,))
+    return Cut(mask)
 
 
 def _wide_regions(bgr: np.ndarray) -> list[Region]:
@@ -56,5 +55,9 @@ def _merit_in(region: Region, low: np.ndarray, high: np.ndarray) -> float:
 
 
 def _merit_at(region: Region, click: np.ndarray, reach: float) -> float:
-    miss = max(np.linalg.norm(region.axis - click, axis=1).min() - region.width / 2, 0)
-    return region.ribbon.prominence**0.5 * max(1 - miss / reach, 0) ** 4
+    return region.ribbon.prominence**0.5 * max(1 - _miss(region, click) / reach, 0) ** 4
+
+
+def _miss(region: Region, point: np.ndarray) -> float:
+    """Pixels from the region's border, or 0 on it."""
+    return max(np.linalg.norm(region.axis - point, axis=1).min() - region.width / 2, 0)

@@ -6,9 +6,11 @@ Colours give an exact outline, but only of what is unlike its surroundings. Edge
 import cv2
 import numpy as np
 
+from ..core.aim import Cut
 from ..errors import InputError
-from .figure import EXCLUDED, Window, depth_in, main_part
+from .figure import EXCLUDED, MAX_ZOOM, Picture, Window, depth_in, main_part, raggedness
 from .loop import best_loop
+from .relief import Relief
 
 FINE_SIDE, COARSE_SIDE = 140, 80  # the box's longer side while it is cut
 PLAIN = 0.04  # busyness round the box, at most
@@ -23,20 +25,24 @@ GROUND_BARRIER = 60.0  # a summed change of colour behind which pixels of the bo
 MIN_SHARE = 0.02  # of the box; less is a speck, not what the user meant
 MIN_EDGE_SHARE = 0.1
 
-LOOP_SIDE, MAX_ZOOM = 100, 1.5  # enlarged more, a small picture has no sharp edges left
+LOOP_SIDE = 100
 LOOP_ODDS = -1.0, 2.0  # limits to what a colour says: a shaded side often has the ground's
 LOOP_SLACK = 2.5  # pixels by which a loop misses the outline
 FILLED, UNFILLED_COST = 0.68, 2.0  # a figure that reaches less far towards a side is probably a part
 RAGGED_COST = 0.1
 COLOUR_CREDIT = 0.03  # where both are as good, the cut by colours has the finer outline
+DEPTH_WORTH, DEPTH_CREDIT = 0.5, 0.1  # of standing clear in depth, and of being depth's own figure
+UNSEEN_EDGES = 0.7  # the strength of that figure's edges, even where the colours show none
+MAX_OUTSIDE = 0.1  # share of it beyond the box; with more, it has taken in a neighbour
+SURE = 0.55  # the merit of a cut that needs no warning
 
 
 class Box(Window):
     """A box with its surroundings, at `side` pixels for its longer side."""
 
-    def __init__(self, bgr: np.ndarray, low: np.ndarray, high: np.ndarray, side: float) -> None:
+    def __init__(self, picture: Picture, low: np.ndarray, high: np.ndarray, side: float) -> None:
         margin = CONTEXT * (high - low)
-        super().__init__(bgr, low - margin, high + margin, side / (high - low).max())
+        super().__init__(picture, low - margin, high + margin, side / (high - low).max())
         # Where the box reaches the picture's border, a strip of it stands for the background.
         low, high = np.clip(self.to_canvas(np.array([low, high])), 2, np.subtract(self.canvas.shape[::-1], 2))
         self.centre, self.half = (low + high) / 2, np.maximum((high - low) / 2, 1)
@@ -53,22 +59,32 @@ class Box(Window):
         )
 
 
-def cut_in_box(bgr: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The mask of the object between the corners `low` and `high`."""
-    box = Box(bgr, low, high, min(LOOP_SIDE, MAX_ZOOM * (high - low).max()))
-    by_colours, by_edges = _cut_by_colours(bgr, low, high), _cut_by_edges(box)
-    if _merit(box, box.shrink(by_colours) > 127) + COLOUR_CREDIT >= _merit(box, by_edges):
-        return by_colours
-    return box.to_picture(by_edges)
+def cut_in_box(picture: Picture, low: np.ndarray, high: np.ndarray, relief: Relief | None) -> Cut:
+    """The object between the corners `low` and `high`."""
+    box = Box(picture, low, high, min(LOOP_SIDE, MAX_ZOOM * (high - low).max()))
+    proposals = []
+    if (mask := _cut_by_colours(picture, low, high)) is not None:
+        proposals.append((_merit(box, mask, relief) + COLOUR_CREDIT, mask))
+        mask = box.to_picture(_cut_by_edges(box))
+        proposals.append((_merit(box, mask, relief), mask))
+    if relief and relief.alone:
+        mask = relief.outlined(picture.bgr)
+        if mask[low[1] : high[1], low[0] : high[0]].sum() > (1 - MAX_OUTSIDE) * mask.sum():
+            proposals.append((_merit(box, mask, relief, UNSEEN_EDGES) + DEPTH_CREDIT, mask))
+    if not proposals:
+        raise InputError("no object stands out from its background: give a box closely round it, or a mask")
+    merit, mask = max(proposals, key=lambda proposal: proposal[0])
+    return Cut(mask, doubtful=merit < SURE)
 
 
-def _merit(box: Box, figure: np.ndarray) -> float:
-    """High for a figure that has an edge all round it, and fills the box."""
-    if not figure.any():
+def _merit(box: Box, mask: np.ndarray, relief: Relief | None, least_edges: float = 0) -> float:
+    """High for a mask that has an edge all round it, fills the box, and stands clear in depth."""
+    if not (figure := box.shrink(mask) > 127).any():
         return -np.inf
-    strengths, short = box.canvas.edges.round(figure), np.maximum(FILLED - box.reach(figure), 0)
-    ragged = len(strengths) / (4 * figure.sum() ** 0.5)
-    return float(strengths.mean() - UNFILLED_COST * short.sum() - RAGGED_COST * ragged)
+    edges = max(box.canvas.edges.round(figure).mean(), least_edges)
+    short = np.maximum(FILLED - box.reach(figure), 0).sum()
+    buried = 1 - relief.stands_clear(mask) if relief else 0
+    return float(edges - UNFILLED_COST * short - RAGGED_COST * raggedness(figure) - DEPTH_WORTH * buried)
 
 
 def _cut_by_edges(box: Box) -> np.ndarray:
@@ -82,29 +98,31 @@ def _cut_by_edges(box: Box) -> np.ndarray:
     return canvas.snapped(figure, LOOP_SLACK, EXCLUDED * ~box.inside)
 
 
-def _cut_by_colours(bgr: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    fine = Box(bgr, low, high, FINE_SIDE)
+def _cut_by_colours(picture: Picture, low: np.ndarray, high: np.ndarray) -> np.ndarray | None:
+    fine = Box(picture, low, high, FINE_SIDE)
     # GrabCut is exact on a plain ground. In clutter it shrinks to nothing, unless it starts from a figure.
     if fine.canvas.busyness(~fine.inside) < PLAIN:
         figure = _grab_cut(fine, np.linalg.norm(fine.offsets, axis=2) < MIDDLE)
         if fine.stands_out(figure):
             return fine.to_picture(figure)
-    coarse = Box(bgr, low, high, COARSE_SIDE)
+    coarse = Box(picture, low, high, COARSE_SIDE)
     if not coarse.stands_out(figure := _figure_in_clutter(coarse)):
-        raise InputError("no object stands out from its background: give a box closely round it, or a mask")
-    return completed(coarse.to_picture(figure), fine)
+        return None
+    mask = coarse.to_picture(figure)
+    return mask | completed(mask, fine)
 
 
 def completed(mask: np.ndarray, box: Box) -> np.ndarray:
-    """With the handles and other fine parts that a coarse cut leaves out."""
+    """With the handles and other fine parts that a coarse cut leaves out, and without its fringe."""
     depth = depth_in(figure := box.shrink(mask) > 127)
-    return box.to_picture(figure | _grab_cut(box, figure, sure=depth > CORE * depth.max()))
+    return box.to_picture(_grab_cut(box, figure, sure=depth > CORE * depth.max()))
 
 
 def _grab_cut(box: Box, likely: np.ndarray, sure: np.ndarray | bool = False) -> np.ndarray:
-    labels = np.select([sure, likely, box.inside], [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD]).astype(
-        np.uint8
-    )
+    labels = np.select(
+        [box.canvas.ground & ~likely, sure, likely, box.inside],
+        [cv2.GC_BGD, cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD],
+    ).astype(np.uint8)
     ground_model, figure_model = np.zeros((2, 1, 65))
     cv2.setRNGSeed(0)
     cv2.grabCut(

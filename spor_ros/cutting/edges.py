@@ -31,14 +31,18 @@ class Edges:
 
     def round(self, mask: np.ndarray) -> np.ndarray:
         """The strength at each pixel of a mask's outer outline, which may be a pixel off."""
-        outline = max(
-            cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len
-        )[:, 0]
+        outline = outline_of(mask)
         steps = np.roll(outline, -3, axis=0) - np.roll(outline, 3, axis=0)
         inwards = steps[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1)
         return np.max(
             [self.along(outline + 0.5 + shift * inwards, steps) for shift in (-1.5, -0.5, 0.5)], axis=0
         )
+
+
+def outline_of(mask: np.ndarray) -> np.ndarray:
+    """(n, 2): the pixels along its longest outer outline."""
+    outlines = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    return max(outlines, key=len)[:, 0]
 
 
 def _length(vectors: np.ndarray) -> np.ndarray:

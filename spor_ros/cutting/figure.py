@@ -6,12 +6,13 @@ is cheap across edges, so each of its level sets is a minimum cut. The one most 
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..core.images import filtering
-from .edges import Edges
+from .edges import Edges, outline_of
 
 CHROMA_WEIGHT = 2.5  # shade changes an object's lightness far more than its hue
 BIN, BLUR = 5.0, 0.8  # of the colour histograms: Lab units in a bin, and bins
@@ -21,6 +22,8 @@ NOISE = 3.0  # a step that is no barrier
 SMOOTHING, STEPS = 6.0, 60
 LEVELS = np.linspace(-3, 3, 14)  # log odds at which the evidence is cut
 EXCLUDED = -6.0  # log odds of a pixel that cannot be the figure's
+KNOWN_GROUND = -4.0  # and of one that depth has ruled out
+MAX_ZOOM = 1.5  # enlarged more, a small picture has no sharp edges left
 SNAP_SMOOTHING, SNAP_ROUNDS = 2.5, 2  # less, so that handles and holes survive
 TRUST, DISTRUST = 1.5, 1.0  # log odds for lying well inside a rough mask, and against lying well outside
 PINHOLE = 0.01  # of a figure's area; a smaller hole is a glint or a line on it
@@ -28,11 +31,17 @@ BUSY_COST, RAGGED_COST = 0.3, 0.22  # for edges inside a figure, and for an outl
 FOREIGN_COST, LEFT_OUT_COST = 0.8, 0.07  # for the ground's colours inside it, and its own outside
 
 
+class Picture(NamedTuple):
+    bgr: np.ndarray
+    ground: np.ndarray | None = None  #: 255 on what is known not to be the object
+
+
 class Canvas:
     """A BGR picture of about a hundred pixels a side, with its colours and edges."""
 
-    def __init__(self, bgr: np.ndarray) -> None:
+    def __init__(self, bgr: np.ndarray, ground: np.ndarray | None = None) -> None:
         self.bgr, self.shape = bgr, bgr.shape[:2]
+        self.ground = np.zeros(self.shape, bool) if ground is None else ground
         self.places = np.indices(self.shape)[::-1].transpose(1, 2, 0) + 0.5  #: each pixel's x and y
         self.colours = cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB) * np.array([1, *[CHROMA_WEIGHT] * 2], np.float32)
         self._steps = np.stack([np.linalg.norm(_to_next(self.colours, axis), axis=2) for axis in (0, 1)])
@@ -42,22 +51,24 @@ class Canvas:
     def edges(self) -> Edges:
         return Edges(self.colours)
 
+    def distances(self, point: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(self.places - point, axis=2)
+
     def barriers(self, seeds: np.ndarray) -> np.ndarray:
         """For each pixel, the least change of colour that adds up on a way from the seeds."""
         from scipy.sparse import csgraph, csr_matrix  # only teaching pays for the import
 
-        index = np.arange(seeds.size).reshape(self.shape)
-        links = np.append(index[:-1], index[:, :-1]), np.append(index[1:], index[:, 1:])
         costs = np.maximum(np.append(self._steps[0, :-1], self._steps[1, :, :-1]) - NOISE, 0.01)
-        graph = csr_matrix((costs, links), (seeds.size, seeds.size))
-        return csgraph.dijkstra(graph, False, index[seeds], min_only=True).reshape(self.shape)
+        graph = csr_matrix((costs, neighbours(self.shape)), (seeds.size, seeds.size))
+        return csgraph.dijkstra(graph, False, np.flatnonzero(seeds), min_only=True).reshape(self.shape)
 
     def colour_odds(
         self, figure: np.ndarray, ground: np.ndarray, own: np.ndarray | None = None
     ) -> np.ndarray:
         """Log odds for each pixel's colour. The weights are of its pixels, or `figure` of `own` colours."""
         own = self.colours if own is None else own
-        return np.log(self._shares(own, figure) / self._shares(self.colours, ground))
+        odds = np.log(self._shares(own, figure) / self._shares(self.colours, ground))
+        return np.where(self.ground, KNOWN_GROUND, odds)
 
     def cuts(self, evidence: np.ndarray, focus: np.ndarray) -> Iterator[np.ndarray]:
         """The main part at each level."""
@@ -127,6 +138,29 @@ def main_part(mask: np.ndarray, focus: np.ndarray) -> np.ndarray:
     return parts == 1 + held.argmax() if held.any() else np.zeros_like(mask)
 
 
+def filled(mask: np.ndarray) -> np.ndarray:
+    """Without holes."""
+    outlines = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines, -1, (1,), cv2.FILLED) > 0
+
+
+def raggedness(mask: np.ndarray) -> float:
+    """The length of its outer outline, over that of a square of the same area."""
+    return len(outline_of(mask)) / (4 * mask.sum() ** 0.5)
+
+
+def border_of(shape: tuple[int, ...]) -> np.ndarray:
+    border = np.ones(shape, bool)
+    border[1:-1, 1:-1] = False
+    return border
+
+
+def neighbours(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The flat indices of all pixels that have one below, then one to the right; and of those."""
+    index = np.arange(np.prod(shape)).reshape(shape)
+    return np.append(index[:-1], index[:, :-1]), np.append(index[1:], index[:, 1:])
+
+
 def _without_pinholes(mask: np.ndarray) -> np.ndarray:
     gaps = cv2.connectedComponents((~mask).view(np.uint8), connectivity=4)[1]
     return mask | (np.bincount(gaps.ravel()) < PINHOLE * mask.sum())[gaps]
@@ -148,13 +182,21 @@ def _to_next(image: np.ndarray, axis: int) -> np.ndarray:
 class Window:
     """A part of a picture, from corner `low` to `high`, as a canvas at `zoom`."""
 
-    def __init__(self, bgr: np.ndarray, low: np.ndarray, high: np.ndarray, zoom: float) -> None:
+    def __init__(self, picture: Picture, low: np.ndarray, high: np.ndarray, zoom: float) -> None:
+        bgr, ground = picture
         self._picture_shape = bgr.shape[:2]
         self._corner, end = np.clip(np.round([low, high]), 0, bgr.shape[1::-1]).astype(int)
         self._slices = np.s_[self._corner[1] : end[1], self._corner[0] : end[0]]
         self._size = end - self._corner
         self._canvas_size = np.maximum(np.round(self._size * zoom), 8).astype(int)
-        self.canvas = Canvas(self.shrink(bgr))
+        self.canvas = Canvas(self.shrink(bgr), None if ground is None else self.shrink(ground) > 127)
+
+    @classmethod
+    def round(cls, picture: Picture, mask: np.ndarray, room: float, side: int) -> "Window":
+        """With `room` times the mask's longer side on each side, and that side at `side` pixels at most."""
+        corner, sides = np.reshape(cv2.boundingRect(mask), (2, 2))
+        margin = room * sides.max()
+        return cls(picture, corner - margin, corner + sides + margin, min(side / sides.max(), MAX_ZOOM))
 
     def shrink(self, picture: np.ndarray) -> np.ndarray:
         return cv2.resize(
@@ -163,6 +205,10 @@ class Window:
 
     def to_canvas(self, points: np.ndarray) -> np.ndarray:
         return (points - self._corner) * self._zoom
+
+    def picture_places(self) -> np.ndarray:
+        """Where each pixel of the canvas lies in the picture."""
+        return self.canvas.places / self._zoom + self._corner
 
     def to_picture(self, figure: np.ndarray) -> np.ndarray:
         """A mask for the whole picture."""

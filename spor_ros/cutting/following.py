@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..core.images import grow
-from .figure import EXCLUDED, Window, depth_in
+from .figure import EXCLUDED, Picture, Window, depth_in
 
 SIDE = 64  # the object's longer side while it is followed
 REACH = 0.5  # how far it may move between frames, in those sides
@@ -68,7 +68,7 @@ class Follower:
     def _window(self, bgr: np.ndarray) -> Window:
         corner, sides = np.reshape(cv2.boundingRect(self._mask), (2, 2))
         margin = REACH * sides.max()
-        return Window(bgr, corner - margin, corner + sides + margin, SIDE / sides.max())
+        return Window(Picture(bgr), corner - margin, corner + sides + margin, SIDE / sides.max())
 
 
 def _shifted(mask: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -5,7 +5,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from ..core.aim import Aim
 from ..core.images import as_bgr
+from ..core.observation import Observation
 from ..core.view import View
 from ..errors import InputError
 from .cutout import cut_out
@@ -55,7 +57,7 @@ def mask_of(
 
     A `cut` that is `aimed` by the user's box or point comes before transparency.
     """
-    cut = cut or cut_out
+    cut = cut or _cut_from_middle
     if mask is None and is_transparent(image):
         mask = _cut_from_opaque(image, cut) if aimed else image[..., 3]
     if mask is not None:
@@ -63,6 +65,10 @@ def mask_of(
     if _is_plainly_a_mask(bgr := as_bgr(image)):
         raise InputError("it is a mask, not a picture: name it X.mask.png, beside its picture X.jpg or X.png")
     return cut(bgr)
+
+
+def _cut_from_middle(bgr: np.ndarray) -> np.ndarray:
+    return cut_out(Observation(bgr), Aim()).mask
 
 
 def _is_plainly_a_mask(bgr: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """A folder of taught objects, and every change to it. Each change is made under one lock."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,17 +11,22 @@ from pathlib import Path
 import numpy as np
 
 from ..config import check_score, library_folder, same_name
+from ..core.aim import Aim, Points
+from ..core.camera import Depth, Pinhole
 from ..core.view import View
 from ..cutting.views import make_view
 from ..errors import InputError, blaming
-from ..recognisers import KINDS, RIGID, check_choice, cutter
+from ..recognisers import KINDS, RIGID, check_choice
 from . import history, views
 from .background import Background
 from .catalogue import Catalogue, object_folders
+from .cutter import cutter
 from .files import locked, write_atomically
 from .history import Record
 from .taught_object import DESCRIPTION, TaughtObject, check_name, check_width
 from .undoing import undo_last
+
+log = logging.getLogger(__name__)
 
 MAX_OBJECTS = 500
 
@@ -65,19 +71,27 @@ class Library:
         mask: np.ndarray | None = None,
         box: Sequence[float] | None = None,
         *,
-        point: Sequence[float] | None = None,
+        point: Points | None = None,
+        outside: Points | None = None,
         kind: str | None = None,
         force: bool = False,
+        camera: Pinhole | None = None,
+        depth: Depth | None = None,
     ) -> TaughtObject:
         """Add a view of an object, which is new or already taught.
 
         The object is where `mask` is set, or else where a BGRA `image` is opaque. With neither, it is cut
         out of `box` (x, y, width, height), or from round `point` (x, y), or out of the whole image.
+        Several points add to it, and those `outside` take from it. Aligned `depth` makes the cut surer,
+        and a doubtful one is logged as a warning.
+
         A view that is unlike all the object's others is refused, unless you `force` it.
         """
         check_name(name)
         kind = self.kind_of(name, kind)
-        view = make_view(image, mask, cutter(kind, box, point), aimed=box is not None or point is not None)
+        aim = Aim(box, point, outside)
+        cut = cutter(kind, aim, camera, depth, lambda doubt: log.warning("For %r, %s.", name, doubt))
+        view = make_view(image, mask, cut, aim.given)
         return self.add_views(name, [view], kind=kind, force=force)
 
     def add_views(

@@ -18,10 +18,11 @@ from rclpy.signals import SignalHandlerOptions
 from vision_msgs.msg import Detection2D, Detection2DArray, LabelInfo
 
 from ..config import spellings_of
+from ..core.aim import Points, listed
 from ..errors import InputError
 from .clocks import SAME_CLOCK, seconds_of
 from .qos import LATCHED, REQUESTS, RESULTS
-from .requests import EVERYWHERE, teach_request
+from .requests import EVERYWHERE, points_text, teach_request
 
 DISCOVERY = 4.0  # seconds that DDS may need to introduce a new client
 NEWS = 1.0  # seconds in which a detector learns of a new object, or answers a question
@@ -111,10 +112,11 @@ class Client:
         self,
         name: str,
         box: Sequence[float] | None = None,
-        point: Sequence[float] | None = None,
+        point: Points | None = None,
         kind: str | None = None,
         seconds: float = 0,
         force: bool = False,
+        outside: Points | None = None,
     ) -> str:
         """Teach from the camera, following the object for `seconds` at most. Returns the trainer's report."""
         request_id = uuid.uuid4().hex
@@ -135,8 +137,12 @@ class Client:
                 lambda: trainer_runs() and publisher.get_subscription_count() > 0, 2 * DISCOVERY
             ):
                 raise InputError(f"no trainer runs in {self._node.get_namespace()}")
-            place = (*point, 0, 0) if point else box or EVERYWHERE
-            publisher.publish(teach_request(name, place, request_id, kind=kind, seconds=seconds, force=force))
+            points = listed(point)
+            place = (*points[0], 0, 0) if len(points) else box or EVERYWHERE
+            marks = {"points": points_text(points[1:]), "outside": points_text(listed(outside))}
+            publisher.publish(
+                teach_request(name, place, request_id, kind=kind, seconds=seconds, force=force, **marks)
+            )
             self._wait(lambda: bool(answers) or not trainer_runs(), seconds + TEACHING)
         finally:
             self._node.destroy_publisher(publisher)

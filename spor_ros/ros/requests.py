@@ -1,11 +1,13 @@
 """What the trainer is asked, and how a `teach` message says it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vision_msgs.msg import Detection2D, ObjectHypothesis, ObjectHypothesisWithPose
 
+from ..config import parse_point
+from ..core.aim import Points
 from ..errors import InputError
 
 EVERYWHERE = 0, 0, 1e5, 1e5  # a box that is clipped to any frame
@@ -13,11 +15,12 @@ EVERYWHERE = 0, 0, 1e5, 1e5  # a box that is clipped to any frame
 
 class Request(NamedTuple):
     box: list[float] | None = None
-    point: list[float] | None = None
+    point: Points | None = None
     source: str = ""
     kind: str = ""
     seconds: float = 0
     force: bool = False
+    outside: Points | None = None
 
     def updated_by(self, message: Detection2D) -> "Request":
         """A box without a size is a point. Results after the first, such as `seconds:20`, are options."""
@@ -30,14 +33,24 @@ class Request(NamedTuple):
         if force not in ("true", "false"):
             raise InputError(f"force must be true or false, not {options['force']!r}")
         request = self._replace(kind=options.get("kind", self.kind), seconds=seconds, force=force == "true")
+        more, outside = (_points_from(options.get(key, "")) for key in ("points", "outside"))
+        request = request._replace(point=more, outside=outside)
 
         box = message.bbox
         x, y = box.center.position.x, box.center.position.y
         if (x or y) and not (box.size_x or box.size_y):
-            return request._replace(point=[x, y])
+            return request._replace(point=[[x, y], *more])
         cosine, sine = abs(math.cos(box.center.theta)), abs(math.sin(box.center.theta))
         width, height = cosine * box.size_x + sine * box.size_y, sine * box.size_x + cosine * box.size_y
         return request._replace(box=[x - width / 2, y - height / 2, width, height])
+
+
+def points_text(points: Iterable[Sequence[float]]) -> str | None:
+    return ";".join(f"{x},{y}" for x, y in points) or None
+
+
+def _points_from(text: str) -> list[list[float]]:
+    return [parse_point(each) for each in text.split(";") if each]
 
 
 def name_in(message: Detection2D) -> str:

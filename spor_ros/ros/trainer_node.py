@@ -88,7 +88,7 @@ class TrainerNode(Node):
     def _teach(self, name: str, request: Request) -> Review:
         # The usual kind is no reason to refuse more views of a cable.
         kind = None if request.kind == TRAINER["kind"].default else request.kind
-        lesson = Lesson(self._library, name, kind, request.box, request.point, request.force)
+        lesson = Lesson(self._library, name, kind, request.box, request.point, request.force, request.outside)
         if request.source:
             (clip,) = open_clips([Path(request.source).expanduser()])
             lesson.add_clip(clip, seconds=request.seconds or None)
@@ -96,7 +96,8 @@ class TrainerNode(Node):
 
         with closing(self._photographer.film()) as film:
             _, bgr, geometry = next(film)
-            lesson.add_view(bgr, mask := lesson.cut(bgr))
+            mask = lesson.cut(bgr) if isinstance(geometry, str) else lesson.cut(bgr, *geometry)
+            lesson.add_view(bgr, mask)
             if request.seconds:
                 frames = ((shot.seconds, shot.bgr) for shot in film)
                 lesson.follow(bgr, mask, frames, request.seconds, live=True, watcher=self._show_progress)

@@ -12,14 +12,11 @@ ADVICE = {
     "small": "the object is small: show it closer",
     "blurred": "the object is blurred: hold it still, and in focus",
     "cut off": "the picture's border cuts the object off: show all of it",
-    "badly cut out": "the outline misses the object's edges: use a closer box, a plainer surface, or a mask",
 }
 SMALL = 40  # pixels on the longer side
 MAX_CONTACT = 0.3  # length along the picture's border, in roots of the area
 FINE, COARSE = 0.7, 2.5  # blurs, in sprite pixels
 MIN_SHARPNESS = 1.6  # an edge's slope under the fine blur over that under the coarse; a ramp has 1
-BESIDE, FAINT = 1.5, 10  # colours this many pixels to each side of an edge differ by more Lab units than this
-MAX_ASTRAY = 0.4  # share of the outline without an edge
 
 
 def flaws_of(view: View, solid: bool = True) -> dict[str, str]:
@@ -28,31 +25,20 @@ def flaws_of(view: View, solid: bool = True) -> dict[str, str]:
     if solid:
         mask = view.mask > 0
         contact = max(np.count_nonzero(edge) for edge in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
-        sharpness, astray = _judge_edges(view)
         found["cut off"] = contact > MAX_CONTACT * mask.sum() ** 0.5
-        found["blurred"] = sharpness < MIN_SHARPNESS
-        found["badly cut out"] = astray > MAX_ASTRAY and not found["blurred"]
+        found["blurred"] = _sharpness(view) < MIN_SHARPNESS
     return {flaw: ADVICE[flaw] for flaw in ADVICE if found.get(flaw)}
 
 
-def _judge_edges(view: View) -> tuple[float, float]:
-    """How sharp the object's strongest edges are, and the share of its outline that has none."""
+def _sharpness(view: View) -> float:
+    """Of the object's strongest edges."""
     window = window_round(cv2.boundingRect(view.mask))
     zoom = min(SPRITE_SIZE / np.count_nonzero(view.mask) ** 0.5, 1)
     bgr, cover = (cv2.resize(each[window], None, None, zoom, zoom, filtering(zoom)) for each in view)
     mask, lab = (cover >= cover.max() / 2).view(np.uint8), cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB)
     fine, coarse = (grow(_slopes(lab, blur), 1) for blur in (FINE, COARSE))
     near = grow(mask, 2) > 0
-    sharpness = (np.percentile(fine[near], 95) + 1e-3) / (np.percentile(coarse[near], 95) + 1e-4)
-    inside, outside = (_local_mean(lab, side)[mask > grow(mask, -1)] for side in (mask, 1 - mask))
-    steps = np.linalg.norm(inside - outside, axis=1)
-    return float(sharpness), np.count_nonzero(steps < FAINT) / max(len(steps), 1)
-
-
-def _local_mean(lab: np.ndarray, side: np.ndarray) -> np.ndarray:
-    weights = side.astype(np.float32)
-    sums, totals = (cv2.GaussianBlur(each, (0, 0), BESIDE) for each in (lab * weights[..., None], weights))
-    return sums / (totals[..., None] + 1e-6)
+    return float((np.percentile(fine[near], 95) + 1e-3) / (np.percentile(coarse[near], 95) + 1e-4))
 
 
 def _slopes(lab: np.ndarray, blur: float) -> np.ndarray:

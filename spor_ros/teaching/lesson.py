@@ -5,19 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.aim import Aim, Points
+from ..core.camera import Depth, Pinhole
 from ..core.images import as_bgr
 from ..core.view import View
 from ..cutting.following import Follower
-from ..cutting.views import make_view, mask_of
+from ..cutting.views import Cutter, make_view, mask_of
 from ..errors import InputError, blaming
 from ..library import Library
+from ..library.cutter import cutter
 from ..library.likeness import find_strangers
 from ..library.taught_object import check_name, check_width
 from ..library.views import MAX_VIEWS, check_count
 from ..media.clips import shots_from
 from ..media.pictures import read_view
 from ..media.shots import Clip, Shot
-from ..recognisers import RIGID, cutter
+from ..recognisers import RIGID
 from .collection import MAX_KEPT, Collection
 from .flaws import flaws_of
 from .review import Review, review
@@ -34,7 +37,8 @@ Watcher = Callable[[np.ndarray, np.ndarray | None, str], None]  # gets each fram
 class Lesson:
     """`box` or `point` says where the object is in each picture, and in the first frame of each stream.
 
-    `box` may be a function that asks for it. With `force`, even views unlike all others are taught.
+    `box` may be a function that asks for it, and `outside` marks what is not the object.
+    With `force`, even views unlike all others are taught.
     """
 
     def __init__(
@@ -43,17 +47,35 @@ class Lesson:
         name: str,
         kind: str | None = None,
         box: list[float] | Callable[[np.ndarray], list[float]] | None = None,
-        point: list[float] | None = None,
+        point: Points | None = None,
         force: bool = False,
+        outside: Points | None = None,
     ) -> None:
         check_name(name)
         self._library, self._name, self._force = library, name, force
         self._kind = library.kind_of(self._name, kind)
-        self.cut = lambda bgr: cutter(self._kind, box(bgr) if callable(box) else box, point)(bgr)
-        self._aimed = box is not None or point is not None
+        self._box, self._aim = box, Aim(None, point, outside)
+        self._aimed = box is not None or self._aim.given
+        self._doubts: list[str] = []
         self._views: list[View] = []
         self._files: dict[int, Path] = {}  # of the views that are single pictures, by index
         self._notes: list[str] = []
+
+    def cut(
+        self,
+        bgr: np.ndarray,
+        camera: Pinhole | None = None,
+        depth: Depth | None = None,
+        source: object = "the frame",
+    ) -> np.ndarray:
+        """The mask of the object. If it is doubtful, the lesson ends with a warning about `source`."""
+        aim = self._aim._replace(box=self._box(bgr) if callable(self._box) else self._box)
+        return cutter(
+            self._kind, aim, camera, depth, lambda doubt: self._doubts.append(f"In {source}, {doubt}.")
+        )(bgr)
+
+    def _cutter_for(self, shot: Shot) -> Cutter:
+        return lambda bgr: self.cut(bgr, *shot.geometry(bgr), shot)
 
     def add_clip(
         self,
@@ -76,7 +98,7 @@ class Lesson:
         start = next(shots)
         image, drawn = start.decode(), start.read_mask()
         with blaming(start):
-            mask = mask_of(image, drawn, self.cut, self._aimed)
+            mask = mask_of(image, drawn, self._cutter_for(start), self._aimed)
             self.add_view(image, mask)
         if clip.live:  # its clock ran on while the box was dragged
             start = next(shots, start)
@@ -86,7 +108,7 @@ class Lesson:
     def _view_in(self, picture: Shot) -> View:
         image, drawn = picture.decode(), picture.read_mask()
         with blaming(picture):
-            return make_view(image, drawn, self.cut, self._aimed)
+            return make_view(image, drawn, self._cutter_for(picture), self._aimed)
 
     def add_view(self, image: np.ndarray, mask: np.ndarray) -> None:
         self._views.append(make_view(image, mask))
@@ -140,7 +162,7 @@ class Lesson:
         views = [view for index, view in enumerate(self._views) if index not in strangers]
         taught = self._library.add_views(self._name, views, width, self._kind, self._force)
         report = review(self._library, taught, sheet, self._notes)
-        return report._replace(warnings=warnings + report.warnings)
+        return report._replace(warnings=self._doubts + warnings + report.warnings)
 
     def _taught_views(self) -> list[View]:
         taught = self._library.get(self._name)
