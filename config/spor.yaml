@@ -30,6 +30,9 @@
     max_rate: 0.0
     # Turn each box to its object's principal axis. Many consumers ignore a box's theta.
     oriented_boxes: false
+
+    # Keep views of what is held, to find it anew from there. They never reach the library.
+    learn: true
     # default, or paper for SPOR as it was published, which is far less accurate.
     method: default
     # Set to false if a lifecycle manager configures and activates the node.

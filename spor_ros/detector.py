@@ -93,8 +93,8 @@ class Detector:
         found = _find(seen, plan)
         if slipped := past.replan(plan, found):
             found = [match for match in found if match.name not in slipped.due] + _find(seen, slipped)
-        # Verify: a match loses what it owes to resembling something in the background.
-        verified = _verify(found, seen, plan)
+        # Verify: a match loses what it owes to resembling the background, and a stream looks closer.
+        verified = past.verify(_verify(found, seen, plan), seen, floors)
         # Compete: no two matches claim the same pixels.
         standing = competition.compete(verified, seen)
         # Track: in a stream, matches continue the instances of earlier frames.
@@ -160,9 +160,8 @@ def _find(seen: Observation, plan: Plan) -> list[Match]:
 def _verify(matches: list[Match], seen: Observation, plan: Plan) -> list[Match]:
     verified = []
     for match in matches:
-        recogniser, _, lookalikes = plan.objects[match.name]
-        if len(lookalikes):
-            match = replace(match, log_odds=match.log_odds - recogniser.doubt(match, lookalikes, seen))
+        if doubt := plan.objects[match.name].doubt(match, seen):
+            match = replace(match, log_odds=match.log_odds - doubt)
         if match.log_odds >= plan.floors[match.name]:
             verified.append(match)
     return verified

@@ -76,14 +76,23 @@ class _Case:
 
     def _why_reported(self, match: Match) -> str:
         alone = self._best(self._run.standing, match.box)
-        voucher = f"mostly because {self._recogniser.appraise(match).strength}"
-        if alone and match.score - alone.score > 0.005:
-            voucher += (
-                f", and because it was there in the frame before (this frame alone gives {alone.score:.2f})"
+        strength = f"mostly because {self._recogniser.appraise(match).strength}"
+        if match.held:
+            voucher = "only because it has been held since an earlier frame, where it was recognised"
+        elif match.learnt_view is not None:
+            voucher = "because it looks like a view that this stream has taught"
+        elif match.looked_at:
+            voucher = "because a closer look finds its surface and edges as taught"
+        elif alone and match.score - alone.score > 0.005:
+            voucher = (
+                f"{strength}, and it was there in the frame before (this one alone gives {alone.score:.2f})"
             )
+        else:
+            voucher = strength
+        box = "{:.0f},{:.0f},{:.0f},{:.0f}".format(*match.to_detection(self._run.seen.size).box)
         return (
             f"No stage lost {self._name!r}: it is found at {_where(match)}, with score {match.score:.2f}, "
-            f"{voucher}. If it is a false alarm, record that place without the object for `spor background`."
+            f"{voucher}. If it is a false alarm, mark it: `spor train` this frame with `--not --box {box}`."
         )
 
     def _why_lost(self, candidate: Match) -> str:
@@ -103,6 +112,8 @@ class _Case:
         if not found and not self._was_searched:
             return f"It was not searched for in this frame, as objects take turns. A search finds {which}."
         if found and (not verified or verified.score < self._threshold):
+            if not run.objects[self._name].doubt(found, run.seen):
+                return f"A closer look lost it, as the surface of {which} is not as taught: {NEW_SIDE}."
             return f"The background lost it, as {which} is like a thing in its pictures: {NEW_SIDE}."
         rivals = (
             each for each in run.standing if each.name != self._name and explains(each, candidate, run.seen)

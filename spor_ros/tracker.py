@@ -10,10 +10,13 @@ from .tracking.stream import Stream
 
 
 class Tracker:
-    """Follows known instances, and spreads the search for new ones over frames."""
+    """Follows and holds known instances, and spreads the search for new ones over frames.
 
-    def __init__(self, detector: Detector) -> None:
-        self.detector = detector
+    learn: whether it keeps views of what it holds, to find it anew from there. It is also an attribute.
+    """
+
+    def __init__(self, detector: Detector, learn: bool = True) -> None:
+        self.detector, self.learn = detector, learn
         self._past = Stream()
 
     def update(
@@ -23,4 +26,9 @@ class Tracker:
         return self.run(self.detector.observe(bgr, seconds, camera, depth)).detections
 
     def run(self, seen: Observation) -> Run:
+        self._past.learn = self.learn
         return self.detector.run(seen, self._past)
+
+    def forget(self) -> None:
+        """Drop the learnt views before the next frame. Any thread may call it."""
+        self._past.forget()

@@ -30,6 +30,8 @@ class Detection:
     outline: np.ndarray  #: (points, 2)
     track_id: int | None = None
     centreline: np.ndarray | None = None  #: (points, 2) from end to end of a curvilinear object
+    held: bool = False  #: whether only holding vouches for it in this frame
+    angle_is_known: bool = True  #: not for a cable, or a thing that looks the same at another turn
     location: Location | None = None  #: if the camera is known, and depth or the object's width
 
     @property
@@ -73,6 +75,7 @@ class Detection:
             "pose": self.pose.round(4).tolist(),
             "outline": self.outline.astype(float).round(1).tolist(),
             "track_id": self.track_id,
+            "held": self.held,
             "centreline": None
             if self.centreline is None
             else self.centreline.astype(float).round(1).tolist(),

@@ -29,6 +29,10 @@ class Match:
     view: int = 0
     pose: np.ndarray = field(default_factory=lambda: np.eye(2, 3))
     centreline: np.ndarray | None = None
+    symmetry: float = 0.0  #: the share of all turns at which it looks the same
+    looked_at: bool = False  #: whether its log odds are those of a stream's closer look
+    learnt_view: int | None = None  #: which of a stream's views it matched, if not a taught one
+    held: bool = False
     track_id: int | None = None
     drift: np.ndarray = field(default_factory=lambda: np.zeros(2))  #: of a known match: its expected move
 
@@ -63,6 +67,8 @@ class Match:
             outline=self.outline,
             track_id=self.track_id,
             centreline=self.centreline,
+            held=self.held,
+            angle_is_known=self.centreline is None and not self.symmetry,
         )
 
 

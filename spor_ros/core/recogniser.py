@@ -31,6 +31,32 @@ class Account(NamedTuple):
     early_loss: str  #: which stage lost the object, if no candidate is in its place
 
 
+class Sighting(NamedTuple):
+    """A held instance in one frame."""
+
+    seen: Observation  #: the caller may since have reused its `bgr`
+    view: View  #: a patch round it
+    to_frame: np.ndarray  #: 2x3, from that patch
+    picture: int  #: the teaching picture that it last matched
+    pose: np.ndarray  #: 2x3, from that picture to the frame
+
+
+class Learner(Protocol[Model, Found]):
+    """What a recogniser adds if its objects can be held in a stream, and learnt from it."""
+
+    def glimpse(self, taught: Model, sighting: Sighting) -> Model:
+        """A model of this one view. It is made on the frame's thread, so it must be quick."""
+
+    def combine(self, glimpses: list[Model]) -> Model:
+        """One model with a view for each, the latest last."""
+
+    def hopefuls(self, name: str, taught: Model, learnt: Model | None, seen: Observation) -> list[Found]:
+        """The few candidates that deserve a closer look, once `find` has searched for the object."""
+
+    def look_closer(self, match: Found, seen: Observation) -> float:
+        """Its log odds, by a slower comparison that weighs its surface more."""
+
+
 class Recogniser(Protocol[Model, Found]):
     """A model is a NamedTuple of arrays, or of such tuples. A place is left, top, right and bottom."""
 
@@ -38,6 +64,7 @@ class Recogniser(Protocol[Model, Found]):
     model_type: type[Model]
     search_period: float  #: seconds within which a stream should search for each of its objects
     shares_search: bool  #: whether one search serves all its objects, so that they should not take turns
+    learner: Learner[Model, Found] | None = None
 
     def cut_out(self, seen: Observation, aim: Aim) -> Cut:
         """The object in a loose box, or at some points, or else in the middle."""
@@ -82,3 +109,6 @@ class Fitted(NamedTuple):
     recogniser: Recogniser[Any, Any]
     model: Any
     lookalikes: np.ndarray = np.empty(0)
+
+    def doubt(self, match: Match, seen: Observation) -> float:
+        return self.recogniser.doubt(match, self.lookalikes, seen) if len(self.lookalikes) else 0

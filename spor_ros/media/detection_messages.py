@@ -25,7 +25,7 @@ def hypothesis(
     types: Any, found: Detection, position: np.ndarray | None = None, spread: np.ndarray | None = None
 ) -> Any:
     """`spread` is the position's 3x3 covariance."""
-    covariance = np.diag([UNKNOWN] * 5 + [ANGLE_VARIANCE if found.centreline is None else UNKNOWN])
+    covariance = np.diag([UNKNOWN] * 5 + [ANGLE_VARIANCE if found.angle_is_known else UNKNOWN])
     if spread is not None:
         covariance[:3, :3] = spread
     placed = pose(types, np.zeros(3) if position is None else position, found.angle)

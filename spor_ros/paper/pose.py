@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..core.jit import ONE, f32, inline, kernel
+from ..core.linear import solve
 
 MIN_MATCHES = 3
 # How far a match may be from the pose and agree with it.
@@ -16,15 +17,14 @@ DAMPING = 1e-5  # points in a line still give an answer
 @kernel
 def fit_affine(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The 2x3 map that takes points nearest to their targets. Both have x and y as their first columns."""
-    squares, products = DAMPING * np.eye(3), np.zeros((3, 2))
+    system = DAMPING * np.eye(3, 5)
     for n in range(len(sources)):
-        point = sources[n, 0], sources[n, 1], ONE
+        terms = sources[n, 0], sources[n, 1], ONE, targets[n, 0], targets[n, 1]
         for row in range(3):
-            for column in range(3):
-                squares[row, column] += point[row] * point[column]
-            for column in range(2):
-                products[row, column] += point[row] * targets[n, column]
-    return np.ascontiguousarray(np.linalg.solve(squares, products).T).astype(f32)
+            for column in range(5):
+                system[row, column] += terms[row] * terms[column]
+    solve(system)
+    return system[:, 3:].T.copy().astype(f32)
 
 
 @inline

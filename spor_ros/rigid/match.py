@@ -13,6 +13,7 @@ from .model import Model
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RigidMatch(Match):
     model: Model
+    template: int  #: the model's view, which may be a learnt one
     placement: np.ndarray  #: the pose as the search knows it: see points.py
     odds: float  #: of the naive Bayes match that it came from
     cues: np.ndarray

@@ -7,12 +7,13 @@ import numpy as np
 
 from ..core.images import as_seen
 from ..core.observation import SMALLEST_OBJECT, Observation
-from ..core.recogniser import Recogniser
+from ..core.recogniser import Recogniser, Sighting
 from ..core.view import View
 from ..cutting.cutout import cut_out
 from .account import account_of, appraise
 from .fit.fitting import fit_model
 from .frame import Frame
+from .learner import RigidLearner
 from .match import RigidMatch
 from .model import Model
 from .search import lookalikes as lookalike_search
@@ -23,6 +24,8 @@ from .search.stages import Candidates, effort_for, follow, join, run_stages
 class RigidRecogniser(Recogniser[Model, RigidMatch]):
     name, model_type = "rigid", Model
     search_period, shares_search = 0.15, False
+    learner: RigidLearner = RigidLearner()
+    _is_warm = False
 
     cut_out = staticmethod(cut_out)
     fit = staticmethod(fit_model)
@@ -52,14 +55,25 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
         return lookalike_search.find_lookalikes(model, (as_seen(bgr, grey) for bgr in background))
 
     def warm_up(self, model: Model | None = None) -> None:
+        if self._is_warm and model:
+            return
         disc = cv2.circle(np.zeros((96, 96), np.uint8), (48, 48), 20, (255,), cv2.FILLED)
-        picture = np.dstack([disc // 2, disc, 255 - disc])
-        model = model or fit_model([View(picture, disc)], scene_count=2)
-        self.find({"": model}, Observation(picture, min_size=SMALLEST_OBJECT), {"": -np.inf})
+        view = View(np.dstack([disc // 2, disc, 255 - disc]), disc)
+        model, seen = (
+            model or fit_model([view], scene_count=2),
+            Observation(view.bgr, min_size=SMALLEST_OBJECT),
+        )
+        self.find({"": model}, seen, {"": -np.inf})
+        learnt = self.learner.combine(
+            [self.learner.glimpse(model, Sighting(seen, view, np.eye(2, 3), 0, np.eye(2, 3)))]
+        )
+        for hopeful in self.learner.hopefuls("", model, learnt, seen):
+            self.learner.look_closer(hopeful, seen)
+        self._is_warm = True
 
 
 def _follow(match: RigidMatch, frame: Frame) -> Candidates:
-    return follow(match.model, frame, match.view, match.placement, match.odds, match.drift / frame.scale)
+    return follow(match.model, frame, match.template, match.placement, match.odds, match.drift / frame.scale)
 
 
 RIGID_RECOGNISER = RigidRecogniser()

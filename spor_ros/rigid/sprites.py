@@ -21,7 +21,8 @@ class Sprite(NamedTuple):
     from_picture: np.ndarray  # 3x3, from the view's pixels to its own coordinates (see points.py)
 
 
-def make_sprite(view: View) -> Sprite:
+def make_sprite(view: View, gains: np.ndarray | None = None) -> Sprite:
+    """Its light is corrected by `gains`, which are estimated unless given."""
     zoom = SPRITE_SIZE / np.count_nonzero(view.mask) ** 0.5
     x, y, width, height = cv2.boundingRect(view.mask)
     reach = max(width, height)
@@ -39,7 +40,9 @@ def make_sprite(view: View) -> Sprite:
 
     from_picture = np.diag([zoom / SPRITE_SIZE, zoom / SPRITE_SIZE, 1])
     from_picture[:2, 2] = (MARGIN - centre - zoom * np.array([left, top])) / SPRITE_SIZE
-    return Sprite(cv2.transform(bgr, np.diag(_gains_of(view))), mask, centre, from_picture)
+    return Sprite(
+        cv2.transform(bgr, np.diag(_gains_of(view) if gains is None else gains)), mask, centre, from_picture
+    )
 
 
 def _gains_of(view: View) -> np.ndarray:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..core.jit import f32
+from ..core.jit import f32, kernel
+from ..core.looks import symmetry_of
+from ..core.view import View
 from .light import to_opponent
 from .pyramid import build_pyramid
 from .sprites import SPRITE_SIZE, Sprite
@@ -29,13 +31,15 @@ class Templates(NamedTuple):
     partners: np.ndarray  # (points,) the index of a nearby interior point
     silhouette: np.ndarray  # (points, 2) the outer outline, in order
     from_picture: np.ndarray  # (3, 3)
+    picture: np.ndarray  # which of the teaching pictures that is
+    symmetry: np.ndarray  # see `symmetry_of`
 
 
 def make_templates(sprites: list[Sprite]) -> Templates:
-    return Templates(*(np.ascontiguousarray(rows) for rows in zip(*map(_make_template, sprites))))
+    return Templates(*map(np.ascontiguousarray, zip(*map(_make_template, sprites, range(len(sprites))))))
 
 
-def _make_template(sprite: Sprite) -> Templates:
+def _make_template(sprite: Sprite, picture: int) -> Templates:
     zoom = TEMPLATE_SIZE / SPRITE_SIZE
     bgr, mask = (cv2.resize(image, None, None, zoom, zoom, cv2.INTER_AREA) for image in sprite[:2])
     pyramid, centre = build_pyramid(to_opponent(bgr)), sprite.centre[:, None] * zoom
@@ -64,6 +68,8 @@ def _make_template(sprite: Sprite) -> Templates:
         partners=abs(distances - PARTNER_DISTANCE).argmin(axis=1).astype(np.uint32),
         silhouette=_trace_silhouette(sprite),
         from_picture=sprite.from_picture,
+        picture=np.array(picture),
+        symmetry=np.array(symmetry_of(View(sprite.bgr, sprite.mask))),
     )
 
 
@@ -104,8 +110,15 @@ def _spread_inside(mask: np.ndarray) -> np.ndarray:
     """(points, 2) pixels of the object, each as far as can be from all those before it."""
     depth = cv2.distanceTransform((mask > mask.max() // 2).view(np.uint8), cv2.DIST_L2, 3)
     pixels = np.argwhere(depth >= min(INTERIOR_DEPTH, float(np.median(depth[depth > 0]))))[:, ::-1]
-    chosen, distances = [len(pixels) // 2], np.full(len(pixels), np.inf)
-    while len(chosen) < INTERIOR_POINTS:
-        distances = np.minimum(distances, ((pixels - pixels[chosen[-1]]) ** 2).sum(axis=1))
-        chosen.append(int(distances.argmax()))
-    return pixels[chosen]
+    return pixels[_farthest_first(np.ascontiguousarray(pixels, f32))]
+
+
+@kernel
+def _farthest_first(points: np.ndarray) -> np.ndarray:
+    chosen, distances = np.full(INTERIOR_POINTS, len(points) // 2), np.full(len(points), f32(1e9))
+    for n in range(1, INTERIOR_POINTS):
+        x, y = points[chosen[n - 1], 0], points[chosen[n - 1], 1]
+        for i in range(len(points)):
+            distances[i] = min(distances[i], (points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2)
+        chosen[n] = distances.argmax()
+    return chosen

@@ -7,6 +7,7 @@ from functools import partial
 
 from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from std_srvs.srv import Trigger
 
 from ..config import READY
 from ..detector import Detector
@@ -44,6 +45,7 @@ class DetectorNode(LifecycleNode):
         self._wiring = Wiring(self, self, self._settings["image_transport"])
         self._active = False
         self._worker: Worker | None = None  # while it is active, once the library is loaded
+        self.create_service(Trigger, "forget", self._forget)
         steady_timer(self, FOLLOW_PERIOD, self._follow)
         steady_timer(self, DIAGNOSTICS_PERIOD, self._diagnose)
         for service in self.services:
@@ -77,6 +79,10 @@ class DetectorNode(LifecycleNode):
         self.on_deactivate()
         self._watcher.stop()
         super().destroy_node()
+
+    def _forget(self, _request: Trigger.Request, _response: Trigger.Response) -> Trigger.Response:
+        self._tracker.forget()
+        return Trigger.Response(success=True, message="Forgot what the stream has taught.")
 
     def _follow(self) -> None:
         """Keep up with the library, the settings and the ROS graph."""

@@ -26,6 +26,7 @@ SETTINGS = (
     "objects",
     "min_size",
     "max_rate",
+    "learn",
     "oriented_boxes",
     "image_transport",
     "use_depth",

@@ -79,6 +79,7 @@ DETECTOR = SHARED | {
         DEFAULT_MIN_SIZE, _number(*MIN_SIZE_RANGE), "The longer side of the smallest object, at 640x480."
     ),
     "max_rate": Setting(0.0, _number(0, 1000), "Frames a second to process at most; 0 for all."),
+    "learn": Setting(True, SWITCH, "Keep views of what is held, to find it anew from there."),
     "oriented_boxes": Setting(False, SWITCH, "Turn each box to its object's principal axis."),
     "method": Setting(DEFAULT, _one_of(*METHODS), "paper is SPOR as it was published.", live=False),
     "autostart": Setting(True, SWITCH, "Configure and activate without a lifecycle manager.", live=False),

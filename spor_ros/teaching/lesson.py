@@ -7,7 +7,9 @@ import numpy as np
 
 from ..core.aim import Aim, Points
 from ..core.camera import Depth, Pinhole
+from ..core.collection import Collection
 from ..core.images import as_bgr
+from ..core.looks import look_of
 from ..core.view import View
 from ..cutting.following import Follower
 from ..cutting.views import Cutter, make_view, mask_of
@@ -21,10 +23,10 @@ from ..media.clips import shots_from
 from ..media.pictures import read_view
 from ..media.shots import Clip, Shot
 from ..recognisers import RIGID
-from .collection import MAX_KEPT, Collection
 from .flaws import flaws_of
 from .review import Review, review
 
+MAX_KEPT = 24  # views from one stream
 ENOUGH = 8  # different sides
 PATIENCE = 4.0  # seconds without a new view that end a live lesson
 PERIOD = 0.09  # seconds between the frames of a recording that are looked at
@@ -126,15 +128,17 @@ class Lesson:
         if self._kind != RIGID:  # its bends are synthesised
             return
         known = [*self._taught_views(), *self._views]
-        collection = Collection(known, room=min(MAX_KEPT, MAX_VIEWS - len(known)))
+        collection = Collection[View](min(MAX_KEPT, MAX_VIEWS - len(known)), [*map(look_of, known)])
         follower, last_seen, last_new = Follower(as_bgr(image), mask), 0.0, 0.0
         for now, frame in frames:
             if (seconds is not None and now > seconds) or (live and now - last_new > PATIENCE):
                 break
             if (found := follower.find(bgr := as_bgr(frame))) is not None:
                 last_seen = now
-                if collection.is_new(View(bgr, found)) and (view := _if_flawless(bgr, found)):
-                    collection.add(view)
+                if collection.is_new(look := look_of(View(bgr, found))) and (
+                    view := _if_flawless(bgr, found)
+                ):
+                    collection.add(look, view)
                     last_new = now
             elif now - last_seen > LOST:
                 self._notes.append(
@@ -142,7 +146,7 @@ class Lesson:
                 )
                 break
             watcher(bgr, found, _standing(collection.sides))
-        self._views += collection.views
+        self._views += collection.items
         self._notes.append(_standing(collection.sides))
 
     def finish(self, width: float | None = None, sheet: Path | None = None) -> Review:

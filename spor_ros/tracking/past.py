@@ -25,6 +25,10 @@ class Past:
         """More work, if following has lost an instance."""
         return None
 
+    def verify(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
+        """The matches after a closer look, and any more that it finds."""
+        return matches
+
     def track(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
         """The matches to report."""
         return matches

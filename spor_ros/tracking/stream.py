@@ -1,4 +1,4 @@
-"""The past of a stream."""
+"""The past of a stream: its tracks, what it has learnt, and whose turn it is to be searched for."""
 
 import math
 from collections import Counter
@@ -8,55 +8,133 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from ..core.competition import explains
 from ..core.match import Match
 from ..core.observation import Observation
-from ..core.recogniser import Fitted
+from ..core.recogniser import Fitted, Sighting
+from .holding import warm_up
+from .memory import Memory
 from .past import Past, Plan
 from .schedule import Schedule
+from .second_look import second_look
 from .tracks import Tracks
 
 BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance may still be followed
+MAX_GAP = 1.0  # seconds between frames, beyond which nothing is held
 THUMBNAIL = 20, 15
 CUT = 0.25  # mean change in the logarithms of a thumbnail, which motion hardly makes
 
 
 class Stream(Past):
     def __init__(self) -> None:
+        self.learn, self._forgetting = True, False
+        self.memories: dict[str, Memory] = {}
         self._tracks, self._schedule = Tracks(), Schedule()
+        self._objects: Mapping[str, Fitted] = {}
         self._layout: tuple = ()
         self._thumbnail = np.zeros((*THUMBNAIL[::-1], 3), np.float32)
-        self._previous = -math.inf  # the time of the frame that this one continues
+        self._previous = -math.inf  # the last frame's time
+        self._continuous = False  # whether this frame shows the last one's scene
+        warm_up()
+
+    def forget(self) -> None:
+        self._forgetting = True
 
     def plan(self, seen: Observation, objects: Mapping[str, Fitted], floors: Mapping[str, float]) -> Plan:
         self._note_breaks(seen)
-        due = self._schedule.due(objects, seen.seconds, seen.seconds - self._previous)
-        tracks = [t for t in self._tracks.all if t.seen == self._previous and t.match.name in objects]
-        known = [replace(track.match, drift=track.drift(seen.seconds)) for track in tracks]
-        due |= {match.name for match in known if match.model is not objects[match.name].model}
+        self._note_objects(objects)
+        interval, tracks = seen.seconds - self._previous, self._tracks.in_sight
+        tracks[:] = (track for track in tracks if track.match.name in objects)
+        slipped = set()
+        for track in tracks:
+            if track.hold and not (interval <= MAX_GAP and track.hold.follow(seen)):
+                track.let_go()
+                slipped.add(track.match.name)
+
+        recognised = [(track, track.recognised) for track in tracks if self._continuous or track.hold]
+        known = [replace(match, drift=track.drift(seen.seconds)) for track, match in recognised if match]
+        # A pose cannot be followed with a learnt model, or with one that has been fitted anew.
+        stale = {match.name for match in known if match.model is not objects[match.name].model}
+        known = [match for match in known if match.name not in stale]
+        due = self._schedule.due(objects, seen.seconds, interval if self._continuous else math.inf)
+        unsettled = {t.match.name for t in tracks if t.match.looked_at and t.hold and not t.is_confirmed}
+        due |= stale | slipped | unsettled
         lowered = {match.name: floors[match.name] - BENEFIT_OF_DOUBT for match in known}
         return Plan(objects, {**floors, **lowered}, due, known)
 
     def replan(self, plan: Plan, found: list[Match]) -> Plan | None:
-        sure = Counter(
-            each.name for each in found if each.log_odds >= plan.floors[each.name] + BENEFIT_OF_DOUBT
-        )
-        slipped = set(Counter(match.name for match in plan.known) - sure) - set(plan.due)
+        unheld = {track.match.name for track in self._tracks.in_sight if not track.hold}
+        sure = Counter(m.name for m in found if m.log_odds >= plan.floors[m.name] + BENEFIT_OF_DOUBT)
+        slipped = unheld.intersection(Counter(match.name for match in plan.known) - sure).difference(plan.due)
         known = [match for match in plan.known if match.name in slipped]
         return plan._replace(due=slipped, known=known) if slipped else None
 
+    def verify(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
+        verified = [match for match in matches if not self._objects[match.name].recogniser.learner]
+        for name in dict.fromkeys([*(match.name for match in matches), *seen.searches]):
+            if learner := (fitted := self._objects[name]).recogniser.learner:
+                tracks = [track for track in self._tracks.all if track.match.name == name]
+                own = [match for match in matches if match.name == name]
+                looked = second_look(
+                    name, fitted, learner, own, tracks, self.memories.get(name), seen, floors[name]
+                )
+                verified += self._without_impostors(looked, seen)
+        return verified
+
     def track(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
-        in_sight = self._tracks.update(matches, floors, seen.seconds, self._previous)
+        holdable = {name for name, fitted in self._objects.items() if fitted.recogniser.learner}
+        self._tracks.update(matches, seen, floors, holdable, self._continuous)
         self._previous = seen.seconds
-        return [replace(track.match, track_id=track.id) for track in in_sight]
+        if self.learn:
+            self._learn(seen)
+        return [track.match for track in self._tracks.in_sight]
+
+    def _without_impostors(self, matches: list[Match], seen: Observation) -> list[Match]:
+        """A learnt view that finds its object in what is surely another one is dropped."""
+        sure = [track.match for track in self._tracks.in_sight if track.is_confirmed and track.hold]
+        impostors = [
+            match
+            for match in matches
+            if match.looked_at
+            and any(each.name != match.name and explains(each, match, seen) for each in sure)
+        ]
+        for view in sorted(
+            {each.learnt_view for each in impostors if each.learnt_view is not None}, reverse=True
+        ):
+            self.memories[impostors[0].name].drop(view)
+        return [match for match in matches if match not in impostors]
+
+    def _learn(self, seen: Observation) -> None:
+        best = {track.match.name: track for track in reversed(self._tracks.in_sight) if track.is_confirmed}
+        for name, track in best.items():
+            recogniser, model, _ = self._objects[name]
+            if recogniser.learner and track.hold and track.hold.is_steady:
+                if name not in self.memories:
+                    self.memories[name] = Memory(recogniser.learner, model)
+                grip = track.hold.grip
+                sighting = Sighting(seen, grip.view, grip.window.to_frame, track.match.view, track.match.pose)
+                self.memories[name].note(sighting)
+
+    def _note_objects(self, objects: Mapping[str, Fitted]) -> None:
+        """What was learnt, and the trust in a track, end with the model that vouched for them."""
+        for name in objects.keys() & self._objects.keys():
+            if objects[name].model is not self._objects[name].model:
+                for track in self._tracks.all:
+                    if track.match.name == name:
+                        track.distrust()
+        if self._forgetting or not self.learn:
+            self.memories, self._forgetting = {}, False
+        for name, memory in list(self.memories.items()):
+            if name in objects and objects[name].model is not memory.taught:
+                del self.memories[name]
+        self._objects = objects
 
     def _note_breaks(self, seen: Observation) -> None:
-        """After a cut nothing is followed. If time steps back or the size changes, the tracks end too."""
+        """After a cut, everything is searched for. If time steps back or the size changes, the tracks end."""
         layout = seen.bgr.shape, seen.small.shape
         thumbnail = np.log(cv2.resize(seen.small, THUMBNAIL, interpolation=cv2.INTER_AREA) + np.float32(12))
-        change = thumbnail - self._thumbnail
         afresh = seen.seconds <= self._previous or layout != self._layout
         if afresh:
-            self._tracks.all.clear()
-        if afresh or abs(change - change.mean(axis=(0, 1))).mean() > CUT:
-            self._previous = -math.inf
+            self._tracks.clear()
+        self._continuous = not afresh and bool(abs(thumbnail - self._thumbnail).mean() < CUT)
         self._layout, self._thumbnail = layout, thumbnail

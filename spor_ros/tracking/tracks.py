@@ -1,96 +1,101 @@
 """Tracks: which match in this frame is which instance of the last."""
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
-import numpy as np
-
+from ..core.competition import compete
 from ..core.match import Match
+from ..core.observation import Observation
+from .track import Track
 
 MAX_INSTANCES = 20  # of one object in sight, and as many again hidden
+MAX_HOLDS = 8  # of all objects; further instances are only followed by their recogniser
+WORTH_HOLDING = -1.0  # log odds, whatever the threshold
 MEMORY = 2.0  # seconds for which a hidden instance keeps its id
-REACH = 1.0  # how far it may be from where it was expected, in its own sizes
-REACH_PER_SECOND = 3.0  # and how that grows while it is hidden
-MAX_COAST = 0.2  # seconds for which it is expected to keep its speed
-CONTINUITY = 0.4  # log odds for having just been there, so that an object near the threshold does not flicker
-PERSISTENCE = 0.7  # share of a track's log odds that one poor frame leaves standing
-COLLAPSE = 5.3  # a fall in log odds that blur does not explain: something else is there now
-
-
-@dataclass
-class Track:
-    id: int
-    match: Match
-    seen: float  # seconds
-    velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))
-
-    def drift(self, seconds: float) -> np.ndarray:
-        """How far it should have moved by then."""
-        return self.velocity * min(seconds - self.seen, MAX_COAST)
-
-    def distance(self, match: Match, seconds: float) -> float:
-        """From where it is expected, in its own sizes."""
-        left, top, right, bottom = self.match.box
-        miss = match.centre - self.match.centre - self.drift(seconds)
-        return float(np.hypot(*miss) / max(right - left, bottom - top, 1))
-
-    def vouch_for(self, log_odds: float) -> float:
-        """The log odds of a match that continues this track from the previous frame."""
-        fall = self.match.log_odds - log_odds - CONTINUITY
-        return log_odds if fall > COLLAPSE else log_odds + CONTINUITY + PERSISTENCE * max(fall, 0)
-
-    def move_to(self, match: Match, seconds: float) -> None:
-        latest = (match.centre - self.match.centre) / (seconds - self.seen)
-        self.velocity = (self.velocity + latest) / 2
-        self.match, self.seen = match, seconds
 
 
 class Tracks:
     def __init__(self) -> None:
         self.all: list[Track] = []
+        self.in_sight: list[Track] = []  #: in the last frame, best first
         self._ids = itertools.count(1)
 
-    def update(
-        self, matches: list[Match], floors: Mapping[str, float], seconds: float, previous: float
-    ) -> list[Track]:
-        """The tracks that are in sight, best first.
+    def clear(self) -> None:
+        self.all, self.in_sight = [], []
 
-        A match must reach its object's floor, but an instance seen in the `previous` frame lends it some
-        of its own log odds, which carries it through a moment of blur.
+    def update(
+        self,
+        matches: list[Match],
+        seen: Observation,
+        floors: Mapping[str, float],
+        holdable: Collection[str],
+        continuous: bool,
+    ) -> None:
+        """Continue, start and end tracks, from this frame's matches, which come best first.
+
+        A match must reach its object's floor. In a `continuous` stream a track lends it some of its own log
+        odds, which carries it through a moment of blur. Without a match, a track may be held.
         """
-        self._forget(seconds)
-        ranks: Counter[str] = Counter()
-        matches = [m for m in matches if ranks.update([m.name]) or ranks[m.name] <= MAX_INSTANCES]
-        pairs = sorted(
-            (track.distance(match, seconds) + (match.log_odds < floors[match.name]), t, m)
+        self._forget(seen.seconds)
+        claims: dict[Match, tuple[Track | None, float]] = {}  # with each one's own log odds
+        for track, match, own_log_odds in self._pair(matches, seen.seconds, floors, continuous):
+            claims[match] = track, own_log_odds
+        claimed = {track for track, _ in claims.values()}
+        for track in self.in_sight:
+            floor = floors[track.match.name]
+            if track not in claimed and (held := track.held_match(floor)):
+                claims[held] = track, held.log_odds
+
+        standing = compete(list(claims), seen) if any(match.held for match in claims) else list(claims)
+        before, self.in_sight, counts = self.in_sight, [], Counter[str]()
+        for match in sorted(standing, key=lambda match: -match.log_odds):
+            counts[match.name] += 1
+            if counts[match.name] > MAX_INSTANCES:
+                continue
+            track, own_log_odds = claims[match]
+            if not track:
+                self.all.append(track := Track(next(self._ids), match, seen.seconds))
+            room = match.log_odds > WORTH_HOLDING and sum(bool(each.hold) for each in self.all) < MAX_HOLDS
+            track.move_to(match, own_log_odds, seen, match.name in holdable and (room or bool(track.hold)))
+            self.in_sight.append(track)
+        for track in before:
+            if track not in self.in_sight:
+                track.lose()
+
+    def _pair(
+        self, matches: list[Match], seconds: float, floors: Mapping[str, float], continuous: bool
+    ) -> list[tuple[Track | None, Match, float]]:
+        """The matches that pass, each with its track if it has one, and with its own log odds."""
+        options = sorted(
+            # A held track knows where its thing is, so it chooses first.
+            (not track.hold, track.distance(match, seconds) + (match.log_odds < floors[match.name]), t, m)
             for t, track in enumerate(self.all)
             for m, match in enumerate(matches)
-            if match.name == track.match.name
+            if match.name == track.match.name and track.could_be(match, seconds)
         )
-        unclaimed = dict(enumerate(matches))
-        in_sight: dict[int, Track] = {}
-        for _, t, m in pairs:
+        pairs: dict[int, tuple[Track | None, Match, float]] = {}
+        taken, repeats = set(), set()
+        for *_, t, m in options:
             track, match = self.all[t], matches[m]
-            if t in in_sight or m not in unclaimed:
-                continue
-            if track.seen == previous:
-                match = replace(match, log_odds=track.vouch_for(match.log_odds))
-            within_reach = track.distance(match, seconds) < REACH + REACH_PER_SECOND * (seconds - track.seen)
-            if within_reach and match.log_odds >= floors[match.name]:
-                track.move_to(match, seconds)
-                in_sight[t] = track
-                del unclaimed[m]
-
-        new = [Track(next(self._ids), m, seconds) for m in unclaimed.values() if m.log_odds >= floors[m.name]]
-        self.all += new
-        return sorted(list(in_sight.values()) + new, key=lambda track: -track.match.log_odds)
+            if track.hold:
+                repeats.add(m)
+            own = match.log_odds + track.expects(match)
+            log_odds = track.vouch_for(own) if continuous else own
+            if t not in taken and m not in pairs and log_odds >= floors[match.name]:
+                pairs[m] = track, replace(match, log_odds=log_odds), own
+                taken.add(t)
+        new = (match for m, match in enumerate(matches) if m not in pairs and m not in repeats)
+        return [
+            *pairs.values(),
+            *((None, each, each.log_odds) for each in new if each.log_odds >= floors[each.name]),
+        ]
 
     def _forget(self, seconds: float) -> None:
-        room: dict[str, int] = defaultdict(lambda: 2 * MAX_INSTANCES)
+        counts: Counter[str] = Counter()
         latest, self.all = sorted(self.all, key=lambda track: -track.seen), []
         for track in latest:
-            if seconds - track.seen <= MEMORY and room[track.match.name]:
-                room[track.match.name] -= 1
+            counts[track.match.name] += 1
+            if seconds - track.seen <= MEMORY and counts[track.match.name] <= 2 * MAX_INSTANCES:
                 self.all.append(track)

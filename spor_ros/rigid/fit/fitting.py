@@ -14,6 +14,7 @@ from ..frame import Frame
 from ..light import NO_GAIN
 from ..model import Model
 from ..points import NX, NY, X, Y, lay
+from ..portraits import make_portraits
 from ..search.bayes import REGION_SIZE, Classifier, describe, fit_classifier
 from ..search.regions import select_regions
 from ..search.stages import REGIONS, search
@@ -57,7 +58,7 @@ def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np
 
     anchors = np.array([trace_outline(sprite, ANCHORS, ANCHOR_BLUR) for sprite in sprites])
     classifier = _learn_regions(anchors, own, surrounding, frames(), rng)
-    model = Model(own, surrounding, classifier, make_templates(sprites))
+    model = Model(own, surrounding, classifier, make_templates(sprites), make_portraits(sprites))
 
     cues, true_overlaps = [], []
     for scene, frame in frames():

@@ -9,7 +9,7 @@ from ...core.polygons import mapped
 from ..frame import Frame
 from ..match import RigidMatch
 from ..model import Model
-from .stages import Candidates
+from .stages import Candidates, evidence_of
 
 # Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more here.
 EVEN_ODDS, TEMPERATURE = 3.9, 1.5
@@ -26,7 +26,7 @@ def accept(name: str, model: Model, candidates: Candidates, frame: Frame, floor:
     """The distinct instances among the candidates whose log odds are above `floor`, best first."""
     views, poses, odds, cues = candidates
     templates = model.templates
-    evidence = model.weights[:-1] @ cues + model.weights[-1]
+    evidence = evidence_of(model, candidates)
     evidence -= RIVALRY * np.maximum(evidence.max(initial=-np.inf).clip(max=BEYOND_DOUBT) - evidence, 0)
     best, boxes = merge(
         evidence, boxes_of(templates.silhouette, views, poses), EVEN_ODDS + TEMPERATURE * max(floor, NO_FLOOR)
@@ -39,7 +39,9 @@ def accept(name: str, model: Model, candidates: Candidates, frame: Frame, floor:
             box=(box.reshape(2, 2) * frame.scale).ravel(),
             outline=mapped(templates.silhouette[view], pose),
             interior=mapped(templates.interior[view, :2, :INTERIOR_POINTS].T, pose),
-            view=view,
+            view=int(templates.picture[view]),
+            symmetry=float(templates.symmetry[view]),
+            template=view,
             pose=pose @ templates.from_picture[view],
             placement=poses[n],
             odds=float(odds[n]),

@@ -24,6 +24,8 @@ COMPONENTS = 28
 COVARIANCE_SAMPLES = 6000
 MIN_GROUPS, CLASSES_PER_GROUP = 4, 8  # with one or two views, parts of a view compete in place of views
 FAIRNESS = f32(0.5)  # how far a region's odds are measured from its own best, so that no region takes all
+ONE_PATCH_TRUST = 0.8  # a class that is known from one patch lies nearer to clutter than that patch does
+ONE_PATCH_GROUP = 18
 MIN_LOG_ODDS = -8.0
 
 
@@ -31,6 +33,7 @@ class Classifier(NamedTuple):
     """Gaussian classes with one shared variance. A class is a place on a view's outline."""
 
     projection: np.ndarray  # (components, features): whitened principal axes
+    clutter: np.ndarray  # (components,): the mean of all other regions, from which classes are measured
     means: np.ndarray  # (classes, components)
     biases: np.ndarray  # (classes,): makes a product with a mean the log odds against clutter
     views: np.ndarray  # (classes,)
@@ -132,8 +135,7 @@ def fit_classifier(
     from scipy import linalg  # only teaching pays for the import
 
     views = np.repeat(np.arange(len(anchors)), anchors.shape[2])
-    x, y, nx, ny = anchors.transpose(1, 0, 2).reshape(4, -1)
-    placements = np.stack([nx, ny, -nx * x - ny * y, -ny, nx, ny * x - nx * y], axis=1).reshape(-1, 2, 3)
+    placements = _placements(anchors)
 
     means = class_means(patches, labels, len(views))
     step = max(1, len(labels) // COVARIANCE_SAMPLES)
@@ -152,15 +154,54 @@ def fit_classifier(
 
     means -= centre
     _, axes = linalg.eigh(means.T @ means, noise, subset_by_index=(len(noise) - COMPONENTS, len(noise) - 1))
-    means = means @ axes
-    return Classifier(
-        projection=np.ascontiguousarray(axes.T, f32),
-        means=means.astype(f32),
-        biases=(-means @ (centre @ axes) - (means**2).sum(axis=1) / 2).astype(f32),
+    return _classifier(axes.T, centre @ axes, means @ axes, views, placements, groups)
+
+
+def classifier_like(fitted: Classifier, anchors: np.ndarray, patches: np.ndarray) -> Classifier:
+    """For one view's (4, count) anchors, from one patch of each. It borrows the axes of a `fitted` one."""
+    means, views = (fitted.projection @ patches).T - fitted.clutter, np.zeros(anchors.shape[1], int)
+    groups = np.arange(len(views)) // ONE_PATCH_GROUP
+    return _classifier(
+        fitted.projection, fitted.clutter, ONE_PATCH_TRUST * means, views, _placements(anchors[None]), groups
+    )
+
+
+def join_classifiers(parts: list[Classifier]) -> Classifier:
+    """Those of single views, which share their axes."""
+    views = np.repeat(np.arange(len(parts)), [len(part.views) for part in parts])
+    sizes = np.concatenate([np.diff(part.groups) for part in parts])
+    return parts[0]._replace(
+        means=np.vstack([part.means for part in parts]),
+        biases=np.concatenate([part.biases for part in parts]),
         views=views,
-        placements=(placements * REGION_SIZE).astype(f32),
+        placements=np.vstack([part.placements for part in parts]),
+        groups=np.append(0, sizes.cumsum()),
+    )
+
+
+def _classifier(
+    projection: np.ndarray,
+    clutter: np.ndarray,
+    means: np.ndarray,
+    views: np.ndarray,
+    placements: np.ndarray,
+    groups: np.ndarray,
+) -> Classifier:
+    """`groups` has a number for each class."""
+    return Classifier(
+        projection=np.ascontiguousarray(projection, f32),
+        clutter=clutter.astype(f32),
+        means=np.ascontiguousarray(means, f32),
+        biases=(-means @ clutter - (means**2).sum(axis=1) / 2).astype(f32),
+        views=views,
+        placements=np.ascontiguousarray(placements * REGION_SIZE, f32),
         groups=np.flatnonzero(np.diff(groups, prepend=-1, append=-1)),
     )
+
+
+def _placements(anchors: np.ndarray) -> np.ndarray:
+    x, y, nx, ny = anchors.transpose(1, 0, 2).reshape(4, -1)
+    return np.stack([nx, ny, -nx * x - ny * y, -ny, nx, ny * x - nx * y], axis=1).reshape(-1, 2, 3)
 
 
 def class_means(samples: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.jit import ONE, ZERO, f32, inline, kernel
+from ...core.linear import solve
 from ..points import NX, NY, ZOOM, X, Y, along_normal, fetch, fetch_likelihood, lay, probe, signed_area
 from ..pyramid import Pyramid, alignment, contrast
 from ..templates import OUTLINE_POINTS, TEMPLATE_SIZE
@@ -42,20 +43,6 @@ def _find_outline(
     return shifts, clarity
 
 
-@kernel
-def _solve(system: np.ndarray) -> None:
-    """Solve a positive definite (n, n + 1) system in place, leaving the answer in its last column."""
-    size = len(system)
-    for i in range(size):
-        scale = ONE / system[i, i]
-        for k in range(i, size + 1):
-            system[i, k] *= scale
-        for j in range(size):
-            factor = system[j, i] if j != i else ZERO
-            for k in range(i, size + 1):
-                system[j, k] -= factor * system[i, k]
-
-
 @inline
 def _demand(rows: np.ndarray, k: int, x: float, y: float, nx: float, ny: float, shift: float) -> None:
     """Make equation `k` ask the point (x, y) to move by `shift` along (nx, ny)."""
@@ -73,7 +60,7 @@ def _least_squares(rows: np.ndarray, system: np.ndarray) -> None:
             for k in range(OUTLINE_POINTS):
                 total += rows[row, k] * rows[column, k]
             system[row, column] = total
-    _solve(system)
+    solve(system)
 
 
 @inline

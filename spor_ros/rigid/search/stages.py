@@ -30,6 +30,9 @@ class Candidates(NamedTuple):
     odds: np.ndarray  # of the naive Bayes matches that they came from
     cues: np.ndarray  # (cues, candidates)
 
+    def take(self, rows: list[int]) -> "Candidates":
+        return Candidates(self.views[rows], self.poses[rows], self.odds[rows], self.cues[:, rows])
+
 
 class Stages(NamedTuple):
     """What each stage of a search passed on."""
@@ -74,6 +77,13 @@ def follow(
     return _fit(model, frame, likelihood, views, poses, all_odds, np.vstack([ROUGH, FINE]))
 
 
+def examine(model: Model, frame: Frame, view: int, poses: np.ndarray) -> Candidates:
+    """Poses that were found by other means, with their cues."""
+    likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
+    views, odds = np.full(len(poses), view), np.full(len(poses), INHERITED_ODDS, f32)
+    return _fit(model, frame, likelihood, views, poses, odds, FINE[:0])
+
+
 def _fit(
     model: Model,
     frame: Frame,
@@ -86,6 +96,11 @@ def _fit(
     poses = refine(frame.pyramid, likelihood, model.templates.outline, views, poses, passes)
     cues = measure(frame.pyramid, likelihood, model.templates, views, poses, odds)
     return Candidates(views, poses, odds, cues)
+
+
+def evidence_of(model: Model, candidates: Candidates) -> np.ndarray:
+    """Each one's log odds, as they would be in the synthesised scenes."""
+    return model.weights[:-1] @ candidates.cues + model.weights[-1]
 
 
 def join(parts: list[Candidates]) -> Candidates:
