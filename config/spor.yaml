@@ -30,9 +30,12 @@
     max_rate: 0.0
     # Turn each box to its object's principal axis. Many consumers ignore a box's theta.
     oriented_boxes: false
-
     # Keep views of what is held, to find it anew from there. They never reach the library.
     learn: true
+    # The fixed frame in which things are remembered. Empty means map if TF reaches it, else odom.
+    target_frame: ""
+    # Seconds for which a find/NAME service looks.
+    find_timeout: 5.0
     # default, or paper for SPOR as it was published, which is far less accurate.
     method: default
     # Set to false if a lifecycle manager configures and activates the node.

@@ -20,7 +20,10 @@ OWN_ARGUMENTS = {
     "rviz": ("true", "false to leave RViz closed."),
     "fixed_frame": ("", "RViz's fixed frame, if it is not the images' own."),
 }
-OUR_TOPICS = "detections", "markers", "mask", "debug_image", "label_info", "vision_info", "teach", "click"
+OUR_TOPICS = (  # how their names begin
+    *("detections", "known_", "cloud", "markers", "mask", "debug_image"),
+    *("label_info", "vision_info", "teach", "click"),
+)
 DISCOVERY = "2"  # seconds for the detector to meet the player, before the first frame
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, check_score, spellings_of
 from .core import competition
@@ -18,11 +19,12 @@ from .core.images import as_bgr
 from .core.match import Match, best_first, to_log_odds
 from .core.observation import Observation
 from .core.recogniser import Fitted, Recogniser
+from .core.rotations import as_direction
 from .errors import InputError
 from .library import Library
 from .library.loaded import LoadedLibrary
+from .locator import Locator
 from .recognisers import DEFAULT, RIGID, recogniser_for
-from .space.locating import locate_by_depth, locate_by_span, span_of
 from .tracking.past import NO_PAST, Past, Plan
 
 REFRESH_PERIOD = 0.25  # seconds between looks at the library's folder
@@ -69,20 +71,30 @@ class Detector:
         self.min_score, self.min_scores = min_score, dict(min_scores or {})
         self.objects, self.min_size = objects, min_size
         self.library = LoadedLibrary(Library(folder), method)
+        self._locator = Locator(self.library)
         self._next_refresh = -math.inf if auto_refresh else math.inf
         competition.warm_up()
         self._refresh_if_due()
 
     def detect(
-        self, bgr: np.ndarray, camera: Pinhole | None = None, depth: Depth | None = None
+        self,
+        bgr: np.ndarray,
+        camera: Pinhole | None = None,
+        depth: Depth | None = None,
+        up: ArrayLike | None = None,
     ) -> list[Detection]:
         """Every instance of every object in a BGR or grey picture, best first."""
-        return self.run(self.observe(bgr, 0, camera, depth)).detections
+        return self.run(self.observe(bgr, 0, camera, depth, up)).detections
 
     def observe(
-        self, bgr: np.ndarray, seconds: float = 0, camera: Pinhole | None = None, depth: Depth | None = None
+        self,
+        bgr: np.ndarray,
+        seconds: float = 0,
+        camera: Pinhole | None = None,
+        depth: Depth | None = None,
+        up: ArrayLike | None = None,
     ) -> Observation:
-        return Observation(as_bgr(bgr), seconds, camera, depth, self.min_size)
+        return Observation(as_bgr(bgr), seconds, camera, depth, self.min_size, as_direction(up))
 
     def run(self, seen: Observation, past: Past = NO_PAST) -> Run:
         """The pipeline, for a single picture or for a stream's next frame."""
@@ -103,16 +115,14 @@ class Detector:
         detections = [self._report(match, seen) for match in best_first(tracked)]
         return Run(seen, objects, found, verified, standing, tracked, detections)
 
-    def locate(self, detection: Detection, camera: Pinhole, depth: Depth | None = None) -> Location | None:
-        """Where a detection is in space: by aligned depth if it has any, else by the object's known width."""
-        if depth and (location := locate_by_depth(detection, camera, depth)):
-            return location
-        taught = self.library.objects.get(detection.name)
-        if not (taught and taught.width and taught.kind == RIGID):
-            return None
-        fitted = self.library.fitted().get(detection.name)
-        span = fitted and span_of(fitted.model.templates.silhouette[0], taught.width)
-        return locate_by_span(detection, camera, span) if span else None
+    def locate(
+        self, detection: Detection, camera: Pinhole, depth: Depth | None = None, up: ArrayLike | None = None
+    ) -> Location | None:
+        """Where a detection is in space: by aligned depth if it has any, else by the object's known width.
+
+        `up` points against gravity in the optical frame. Without it, the surface under the object tells.
+        """
+        return self._locator.locate(detection, camera, depth, as_direction(up))
 
     def warm_up(self) -> None:
         """Compile now what the first object to be taught would need, so that it costs no frames."""
@@ -134,9 +144,11 @@ class Detector:
 
     def _report(self, match: Match, seen: Observation) -> Detection:
         detection = match.to_detection(seen.size)
+        if not match.held and match.learnt_view is None:  # else no taught view lies over it
+            detection = self._locator.with_holes(detection)
         if not seen.camera:
             return detection
-        return replace(detection, location=self.locate(detection, seen.camera, seen.depth))
+        return replace(detection, location=self.locate(detection, seen.camera, seen.depth, seen.up))
 
     def _refresh_if_due(self) -> None:
         if time.monotonic() >= self._next_refresh:

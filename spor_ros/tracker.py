@@ -1,6 +1,7 @@
 """Detection in a stream: the pipeline, with a past."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .core.camera import Depth, Pinhole
 from .core.detection import Detection
@@ -20,10 +21,15 @@ class Tracker:
         self._past = Stream()
 
     def update(
-        self, bgr: np.ndarray, seconds: float, camera: Pinhole | None = None, depth: Depth | None = None
+        self,
+        bgr: np.ndarray,
+        seconds: float,
+        camera: Pinhole | None = None,
+        depth: Depth | None = None,
+        up: ArrayLike | None = None,
     ) -> list[Detection]:
         """The instances in sight in this frame, best first. Tracks start afresh unless time moves on."""
-        return self.run(self.detector.observe(bgr, seconds, camera, depth)).detections
+        return self.run(self.detector.observe(bgr, seconds, camera, depth, up)).detections
 
     def run(self, seen: Observation) -> Run:
         self._past.learn = self.learn

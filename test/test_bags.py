@@ -246,10 +246,11 @@ def test_frames_do_not_pile_up_when_depth_stops(tmp_path):
 @pytest.mark.parametrize(("options", "has_depth"), [([], True), (["--no-depth"], False)])
 def test_detect_hands_the_tracker_both(tmp_path, monkeypatch, options, has_depth):
     calls = []
-    monkeypatch.setattr(Tracker, "update", lambda _, *arguments: calls.append(arguments) or [])
+    run = Tracker.run
+    monkeypatch.setattr(Tracker, "run", lambda tracker, seen: calls.append(seen) or run(tracker, seen))
     spor("detect", write(tmp_path / "run", [colour(0), depth(0), info(0)]), *options)
-    ((_, seconds, camera, found),) = calls
-    assert (seconds, camera.matrix[0, 0], found is not None) == (100, 300, has_depth)
+    (seen,) = calls
+    assert (seen.seconds, seen.camera.matrix[0, 0], seen.depth is not None) == (100, 300, has_depth)
 
 
 def test_a_dark_frame_of_a_16_bit_bag_stays_dark(tmp_path):

@@ -122,8 +122,28 @@ def test_a_rectified_picture_is_not_undistorted_again():
 
 
 @pytest.mark.parametrize(
-    ("info", "cause"), [(camera_info(k=[0] * 9), "not calibrated"), (camera_info(height=720), "1280x720")]
+    ("info", "cause"),
+    [
+        (camera_info(k=[0] * 9), "not calibrated"),
+        (camera_info(height=720), "1280x720"),
+        (camera_info(k=[1000, 0, 1500, 0, 1000, 480, 0, 0, 1]), "principal point 1500,480"),
+    ],
 )
 def test_a_useless_calibration_is_refused(info, cause):
     with pytest.raises(InputError, match=cause):
         decode_camera(info, 640, 480)
+
+
+def test_orbbecs_eight_fisheye_coefficients_are_its_four():
+    forms = [0.1, 0.02, 0.03, 0.01], [0.1, 0.02, 0, 0, 0.03, 0.01, 0, 0]
+    cameras = [decode_camera(camera_info(d=d, distortion_model="equidistant"), 1280, 960) for d in forms]
+    assert cameras[0].rays([(50, 50)]) == pytest.approx(cameras[1].rays([(50, 50)]))
+
+
+def test_float_depth_in_millimetres_is_refused_until_its_scale_is_set():
+    values = np.full((48, 64), 800, "<f4")
+    fields = {"height": 48, "width": 64, "step": 256, "is_bigendian": 0}
+    message = Message(encoding="32FC1", data=values.tobytes(), **fields)
+    with pytest.raises(InputError, match="depth_scale"):
+        decode_depth(message)
+    assert decode_depth(message, 0.001).metres_per_unit == 0.001

@@ -16,7 +16,7 @@ import spor_ros
 LAYERS = [
     {"cli", "ros"},
     {"__init__", "evaluation", "explaining", "teaching"},
-    {"detector", "tracker"},
+    {"detector", "locator", "tracker"},
     {"library", "media"},
     {"recognisers", "tracking"},
     {"curvilinear", "paper"},

@@ -15,6 +15,7 @@ from spor_ros.media.detection_bags import detections_bag
 from spor_ros.media.sheets import save_sheet
 from spor_ros.media.shots import Stamp
 from spor_ros.media.videos import Video, VideoWriter
+from spor_ros.space.world import Survey
 
 NOISE = picture(0)
 
@@ -107,7 +108,7 @@ def test_a_full_disk_is_reported_for_a_bag(tmp_path, room):
         detections_bag(tmp_path / "found") as add,
     ):
         for number in range(100):
-            add(Stamp(number, number, "x" * 1000), [])
+            add(Stamp(number, number, "x" * 1000), Survey([], [], [], "", None))
 
 
 def test_a_sheet_is_not_written_through_a_link(tmp_path):

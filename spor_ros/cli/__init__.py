@@ -14,6 +14,7 @@ from .find import find
 from .objects import list_objects, remove, rename, restore, show
 from .regions import regions
 from .train import train
+from .where import where
 
 
 class _Group(click.Group):
@@ -39,6 +40,7 @@ COMMANDS = [
     detect,
     regions,
     find,
+    where,
     explain,
     evaluate,
 ]

@@ -27,6 +27,9 @@ log = logging.getLogger(__name__)
 @options.json_lines
 @options.topic
 @options.no_depth
+@click.option(
+    "--target-frame", metavar="FRAME", default="", help="Of a bag's locations.  [default: map, else odom]"
+)
 @options.drawings
 @click.option(
     "--bag", metavar="DIR", type=click.Path(path_type=Path), help="Record the detections as a ROS 2 bag."
@@ -42,6 +45,7 @@ def detect(
     as_json: bool,
     topic: str | None,
     no_depth: bool,
+    target_frame: str,
     drawings: Path | None,
     bag: Path | None,
 ) -> None:
@@ -49,14 +53,14 @@ def detect(
 
     A frame that cannot be read is reported and the rest go on; the exit status is then 1.
     """
-    from .. import Detector, Tracker
+    from .. import Detector
     from ..media.album import Album
     from ..media.clips import open_clips
     from ..media.drawing import draw
-    from ..media.shots import Clip
     from ..resources import use_threads
-    from .frames import Finder, run_frames
+    from .frames import run_frames
     from .reports import Table, json_line
+    from .surveyor import Surveyor
 
     use_threads(threads)
     clips = open_clips(sources, topic, with_depth=not no_depth)
@@ -70,14 +74,15 @@ def detect(
     if min_score is not None:
         detector.min_scores = dict.fromkeys(names, min_score)
     report = json_line if as_json else Table(clips, names).rows
-
-    def finder_for(clip: Clip) -> Finder:
-        if track or clip.rate:
-            return Tracker(detector).update
-        return lambda image, _seconds, camera, depth: detector.detect(image, camera, depth)
-
     with _recording(bag) as record:
-        run_frames(clips, finder_for, report, album, draw, record)
+        run_frames(
+            clips,
+            finder_for=lambda clip: Surveyor(detector, track or bool(clip.rate), target_frame).survey,
+            report=lambda shot, milliseconds, survey: report(shot, milliseconds, survey.placed),
+            album=album,
+            draw=lambda image, survey: draw(image, survey.detections),
+            record=record,
+        )
 
 
 def _recording(bag: Path | None) -> AbstractContextManager:

@@ -13,7 +13,7 @@ from ..media.shots import Clip, Shot, Stamp
 from .options import with_progress
 
 Found = TypeVar("Found")
-Finder = Callable[[np.ndarray, float, Pinhole | None, Depth | None], Found]  # as `Tracker.update`
+Finder = Callable[[np.ndarray, Shot, Pinhole | None, Depth | None], Found]
 
 
 def run_frames(
@@ -35,7 +35,7 @@ def run_frames(
                     continue
                 camera, depth = shot.geometry(image)
                 start = time.perf_counter()
-                found = find(image, shot.seconds, camera, depth)
+                found = find(image, shot, camera, depth)
                 tqdm.write(report(shot, 1000 * (time.perf_counter() - start), found))
                 if record:
                     record(shot.stamp, found)

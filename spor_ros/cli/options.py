@@ -65,6 +65,7 @@ drawings = click.option(
     help="Save annotated pictures and videos here.",
 )
 json_lines = click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each frame.")
+in_frame = click.option("--frame", metavar="FRAME", default="", help="Give positions in this frame of TF.")
 namespace = click.option("--namespace", default="/spor", show_default=True, help="Of the running nodes.")
 
 

@@ -22,9 +22,18 @@ class Pinhole:
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Where the rays through (n, 2) pixels cross z = 1, as (n, 2)."""
-        undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
         centred = np.asarray(pixels, float)[:, None] - 0.5  # calibration counts from pixel centres
-        return undistort(centred, np.asarray(self.matrix, float), self.distortion).reshape(-1, 2)
+        matrix = np.asarray(self.matrix, float)
+        if not (self.fisheye or np.any(self.distortion)):
+            return (centred[:, 0] - matrix[:2, 2]) / matrix.diagonal()[:2]
+        undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
+        return undistort(centred, matrix, self.distortion).reshape(-1, 2)
+
+    def pixels(self, points: np.ndarray) -> np.ndarray:
+        """Where (n, 3) points in front of the camera show. A lens may fold those far outside back in."""
+        project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
+        places, matrix = np.array(points, float)[:, None], np.asarray(self.matrix, float)
+        return project(places, np.zeros(3), np.zeros(3), matrix, self.distortion)[0].reshape(-1, 2) + 0.5
 
 
 class Depth(NamedTuple):

@@ -7,14 +7,43 @@ from typing import Any
 import cv2
 import numpy as np
 
+from .rotations import quaternion_of
+
 
 @dataclass(frozen=True, eq=False)
 class Location:
-    """In metres."""
+    """A box round an object, in metres. A detector gives it in the camera's optical frame."""
 
     centre: np.ndarray  #: x, y, z of the middle of the object, which is behind its visible surface
-    extent: np.ndarray  #: along `Detection.axis`, across it, and in z
+    extent: np.ndarray  #: along the box's own x, y and z
     covariance: np.ndarray  #: 3x3, of the centre
+    rotation: np.ndarray  #: its columns are the box's axes; z is up if that is known, and else away
+    frame: str = ""  #: its name in TF, if it has one
+    instance: int | None = None  #: the remembered thing that it is
+
+    @property
+    def orientation(self) -> np.ndarray:
+        """The rotation as a quaternion: x, y, z, w."""
+        return quaternion_of(self.rotation)
+
+    def transformed(self, transform: np.ndarray, frame: str) -> "Location":
+        """The same box in another frame, given the 4x4 map into it."""
+        turn, shift = transform[:3, :3], transform[:3, 3]
+        centre, covariance = turn @ self.centre + shift, turn @ self.covariance @ turn.T
+        return Location(centre, self.extent, covariance, turn @ self.rotation, frame, self.instance)
+
+    def __str__(self) -> str:
+        x, y, z = self.centre
+        return f"{x:.3f},{y:.3f},{z:.3f} m in {self.frame or 'the optical frame'}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "frame": self.frame,
+            "centre": self.centre.round(4).tolist(),
+            "size": self.extent.round(4).tolist(),
+            "orientation": self.orientation.round(5).tolist(),
+            "instance": self.instance,
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +62,7 @@ class Detection:
     held: bool = False  #: whether only holding vouches for it in this frame
     angle_is_known: bool = True  #: not for a cable, or a thing that looks the same at another turn
     location: Location | None = None  #: if the camera is known, and depth or the object's width
+    holes: tuple[np.ndarray, ...] = ()  #: polygons inside the outline, through which the background shows
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -79,4 +109,5 @@ class Detection:
             "centreline": None
             if self.centreline is None
             else self.centreline.astype(float).round(1).tolist(),
+            "location": self.location and self.location.to_json(),
         }

@@ -24,6 +24,7 @@ class Observation:
     camera: Pinhole | None = None
     depth: Depth | None = None
     min_size: float = DEFAULT_MIN_SIZE  #: the longer side of the smallest object to find, at 640x480
+    up: np.ndarray | None = None  #: the unit vector against gravity, in the camera's optical frame
     searches: dict[str, Any] = field(default_factory=dict)  #: what each object's search left for `explain`
     _done: dict[Callable, Any] = field(default_factory=dict, init=False)
 

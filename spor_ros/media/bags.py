@@ -1,4 +1,4 @@
-"""One camera of a rosbag: its frames, each with the calibration and depth of its moment."""
+"""One camera of a rosbag: its frames, each with the calibration, depth and TF of its moment."""
 
 import logging
 from collections import deque
@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, blaming
+from ..space.transforms import TransformTree
+from ..space.world import TF_PATIENCE
 from .bag_files import BagFiles, OnDamage, Record
 from .bit_depth import BitDepth
 from .image_messages import decode_camera, decode_colour
@@ -19,6 +21,8 @@ from .shots import Geometry, Shot, Stamp
 from .topics import choose_image, depth_of, info_of, is_rectified
 
 MAX_APART = 40  # messages by which colour may be recorded before its depth, or after it
+TF_TOPICS = {"/tf": False, "/tf_static": True}  # and whether each is static
+TF_MESSAGES = "tf2_msgs/msg/TFMessage", "tf/msg/tfMessage"
 MIN_RATE, MAX_RATE = 1.0, 120.0  # frames a second, for a bag's annotated video
 
 log = logging.getLogger(__name__)
@@ -43,28 +47,41 @@ class CameraBag:
 
         self.topic, self.topics = image.name, sorted(survey.topics)
         self.info_topic, self.depth_topic = info.name if info else None, depth.name if depth else None
+        self._tf_topics = {  # a robot's namespace may come before them
+            each.name: static
+            for each in topics
+            for ending, static in TF_TOPICS.items()
+            if each.kind in TF_MESSAGES and f"/{each.name}".endswith(ending)
+        }
         self.length = survey.counts[self.topic]
         self.rate = float(np.clip(1e9 * (self.length - 1) / max(survey.nanoseconds, 1), MIN_RATE, MAX_RATE))
         self._bit_depth = BitDepth()
         self._warned: set[str | None] = set()
 
     def shots(self, on_damage: OnDamage = log.warning) -> Iterator[Shot]:
-        for number, (record, info, depth) in enumerate(self._moments(on_damage)):
+        transforms = TransformTree()
+        for number, (record, info, depth) in enumerate(self._moments(transforms, on_damage)):
             image, stamp = record.message, Stamp(0, record.recorded)
             if image:
                 stamp = Stamp(nanoseconds_of(image.header), record.recorded, image.header.frame_id)
             place = f"{self._path}, frame {number}"
             decode = partial(self._decode, place, image)
             geometry = partial(self._geometry, place, image, info, depth)
-            yield Shot(self._path, number, (stamp.taken or stamp.recorded) / 10**9, decode, stamp, geometry)
+            seconds = (stamp.taken or stamp.recorded) / 10**9
+            yield Shot(self._path, number, seconds, decode, stamp, geometry, transforms=transforms)
 
-    def _moments(self, on_damage: OnDamage) -> Iterator[tuple[Record, Any, Any]]:
-        """Each frame, with the CameraInfo and the depth whose stamps are nearest to its own."""
-        queue = _Queue(bool(self.info_topic), bool(self.depth_topic))
-        wanted = {name for name in (self.topic, self.info_topic, self.depth_topic) if name}
+    def _moments(self, transforms: TransformTree, on_damage: OnDamage) -> Iterator[tuple[Record, Any, Any]]:
+        """Each frame, with the CameraInfo and the depth whose stamps are nearest to its own.
+
+        By then, `transforms` has all that was recorded up to a little after it.
+        """
+        queue = _Queue(bool(self.info_topic), bool(self.depth_topic), bool(self._tf_topics))
+        wanted = {name for name in (self.topic, self.info_topic, self.depth_topic, *self._tf_topics) if name}
         for record in self._files.records(wanted, on_damage):
             if record.topic == self.topic:
                 queue.frames.append(record)
+            elif record.message and record.topic in self._tf_topics:
+                transforms.add_message(record.message, static=self._tf_topics[record.topic])
             elif record.message:
                 (queue.infos if record.topic == self.info_topic else queue.depths).append(record.message)
             else:
@@ -105,8 +122,8 @@ class CameraBag:
 class _Queue:
     """Frames that wait for the other messages of their moment, in bounded memory."""
 
-    def __init__(self, has_info: bool, has_depth: bool) -> None:
-        self._has_info, self._has_depth = has_info, has_depth
+    def __init__(self, has_info: bool, has_depth: bool, has_tf: bool) -> None:
+        self._has_info, self._has_depth, self._has_tf = has_info, has_depth, has_tf
         self.frames: deque[Record] = deque()
         self.infos: deque[Any] = deque(maxlen=2 * MAX_APART)
         self.depths: deque[Any] = deque(maxlen=2 * MAX_APART)
@@ -117,6 +134,8 @@ class _Queue:
             return False
         if len(self.frames) > MAX_APART or not (image := self.frames[0].message):
             return True
+        if self._has_tf and self.frames[-1].recorded - self.frames[0].recorded < TF_PATIENCE * 10**9:
+            return False
         if self._has_info and not self.infos:
             return False
         return not self._has_depth or (bool(self.depths) and lead(image.header, self.depths[-1]) <= 0)

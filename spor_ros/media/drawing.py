@@ -93,7 +93,8 @@ def label_image(
     kind = np.uint8 if max(class_ids.values(), default=0) < 255 else np.uint16
     labels = np.full(shape[:2], np.iinfo(kind).max, kind)
     for detection in reversed(detections):
-        cv2.fillPoly(labels, [polygon_of(detection)], (class_ids[detection.name],))
+        holes = [np.floor(hole).astype(np.int32) for hole in detection.holes]
+        cv2.fillPoly(labels, [polygon_of(detection), *holes], (class_ids[detection.name],))
     return labels
 
 

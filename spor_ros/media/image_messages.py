@@ -11,6 +11,7 @@ import numpy as np
 from ..core.camera import Depth, Pinhole
 from ..core.images import as_bgr, check_size, widen_lone_pixel
 from ..errors import InputError
+from ..space.locating import MAX_RANGE
 from .bit_depth import BitDepth
 from .pictures import decode_picture
 
@@ -61,6 +62,8 @@ _YUV_TO_BGR = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1
 _DEPTH_HEADER = struct.Struct("<iff")  # compressedDepth: a format, and the two terms of inverse depth
 _PNG = b"\x89PNG"
 _ASPECT_TOLERANCE = 0.01
+_UNIT_SAMPLING = 16  # pixels between the readings that show whether depth's unit can be right
+_NO_READING = 65535  # or more, as some drivers mark it
 
 
 def decode_colour(message: Any, bit_depth: BitDepth | None = None) -> np.ndarray:
@@ -95,7 +98,9 @@ def decode_depth(message: Any, metres_per_unit: float = 0) -> Depth:
         values = values[..., 0]
     else:
         raise InputError(f"the encoding {message.encoding!r:.40} is not one of {', '.join(DEPTH_LAYOUTS)}")
-    return Depth(values, metres_per_unit or (1.0 if values.dtype.kind == "f" else 0.001))
+    depth = Depth(values, metres_per_unit or (1.0 if values.dtype.kind == "f" else 0.001))
+    _check_unit(depth)
+    return depth
 
 
 def decode_camera(info: Any, width: int, height: int, rectified: bool = False) -> Pinhole:
@@ -107,8 +112,13 @@ def decode_camera(info: Any, width: int, height: int, rectified: bool = False) -
     if not (np.isfinite(matrix).all() and np.isfinite(distortion).all() and min(matrix.diagonal()[:2]) > 0):
         raise InputError("the camera is not calibrated")
     fisheye = not rectified and info.distortion_model in ("equidistant", "fisheye")
+    if fisheye and len(distortion) == 8 and not distortion[[2, 3, 6, 7]].any():
+        distortion = distortion[[0, 1, 4, 5]]  # Orbbec keeps k1 to k4 where a rational model has them
     if len(distortion) > (4 if fisheye else 14):
         raise InputError(f"{info.distortion_model!r:.40} cannot have {len(distortion)} coefficients")
+    (x, y), sensor = matrix[:2, 2], (info.width or width, info.height or height)
+    if not (0 < x < sensor[0] and 0 < y < sensor[1]):
+        raise InputError("the principal point {:g},{:g} is outside its {}x{} picture".format(x, y, *sensor))
 
     window = info.roi.width or info.width or width, info.roi.height or info.height or height
     zoom = np.divide((width, height), window)  # binning, and any resizing since
@@ -122,6 +132,13 @@ def decode_camera(info: Any, width: int, height: int, rectified: bool = False) -
     if not np.isfinite(camera.rays(np.array([(0, 0), (width, 0), (0, height), (width, height)]))).all():
         raise InputError("the calibration gives no direction to the picture's corners")
     return camera
+
+
+def _check_unit(depth: Depth) -> None:
+    sample = depth.values[::_UNIT_SAMPLING, ::_UNIT_SAMPLING]
+    readings = sample[(sample > 0) & (sample < _NO_READING)]
+    if readings.size and (nearest := float(readings.min()) * depth.metres_per_unit) > MAX_RANGE:
+        raise InputError(f"nothing is nearer than {nearest:.0f} m; for millimetres, set depth_scale to 0.001")
 
 
 def _plane(message: Any, kind: str, shape: tuple[int, int, int], step: int, offset: int = 0) -> np.ndarray:

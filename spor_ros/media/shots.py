@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.camera import Depth, Pinhole
 from ..errors import InputError
+from ..space.transforms import TransformTree
 from .pictures import read_picture
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class Shot(NamedTuple):
     #: The camera and aligned depth for the decoded picture, as far as they are there and sound.
     geometry: Callable[[np.ndarray], Geometry] = lambda _: (None, None)
     mask: Path | None = None  # a picture's own
+    transforms: TransformTree | None = None  # a bag's TF, as far as it has been read
 
     @property
     def stamp(self) -> Stamp:

@@ -1,12 +1,14 @@
-"""Asking a running detector whether an object is in sight, and a running trainer to learn one."""
+"""Asking a running detector what is in sight and where things are, and a running trainer to learn one."""
 
+import math
 import os
 import time
 import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import Enum
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
+import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
 from lifecycle_msgs.msg import State
@@ -14,53 +16,28 @@ from lifecycle_msgs.srv import GetState
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
-from vision_msgs.msg import Detection2D, Detection2DArray, LabelInfo
+from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray, LabelInfo
 
 from ..config import spellings_of
 from ..core.aim import Points, listed
+from ..core.detection import Location
 from ..errors import InputError
-from .clocks import SAME_CLOCK, seconds_of
+from ..media.detection_messages import location_of
+from ..space.memory import Known
+from ..space.transforms import TransformTree
+from ..space.world import TF_PATIENCE
+from .answers import Answer, Outcome, Watch
+from .clocks import seconds_of
 from .qos import LATCHED, REQUESTS, RESULTS
 from .requests import EVERYWHERE, points_text, teach_request
+from .transform_listener import TransformListener
 
 DISCOVERY = 4.0  # seconds that DDS may need to introduce a new client
 NEWS = 1.0  # seconds in which a detector learns of a new object, or answers a question
 ATTEMPTS = 3  # DDS may lose the reply to a client that the server has not met yet
 TEACHING = 300.0  # seconds for a trainer to fit, behind other requests and on a slow machine
-IN_FLIGHT = 2  # frames that a detector may hold: one in work and one waiting
-
-
-class Outcome(Enum):
-    """The values are the exit codes of `spor find`, in which 2 is a mistake in the command."""
-
-    FOUND = 0
-    ABSENT = 1
-    NO_CAMERA = 3
-    NO_DETECTOR = 4
-    NEVER_TAUGHT = 5
-
-
-@dataclass(frozen=True)
-class Answer:
-    """True if the object was found."""
-
-    outcome: Outcome
-    detection: Detection2D | None = None  #: the best instance
-
-    def __bool__(self) -> bool:
-        return self.outcome is Outcome.FOUND
-
-    def __str__(self) -> str:
-        if not self.detection:
-            return self.outcome.name.lower().replace("_", " ")
-        result, pixel = self.detection.results[0], self.detection.bbox.center.position
-        place = result.pose.pose.position
-        text = f"found, id {self.detection.id}, score {result.hypothesis.score:.2f}"
-        text += f", at pixel {pixel.x:.0f},{pixel.y:.0f}"
-        if place.z:
-            text += f" and {place.x:.3f},{place.y:.3f},{place.z:.3f} m in {self.detection.header.frame_id}"
-        return text
 
 
 class Client:
@@ -87,8 +64,11 @@ class Client:
         self._node.destroy_node()
         self._context.try_shutdown()
 
-    def find(self, name: str, timeout: float = 5.0) -> Answer:
-        """Look for `timeout` seconds at most, in frames that are newer than this call."""
+    def find(self, name: str, timeout: float = 5.0, position: bool = False, frame: str = "") -> Answer:
+        """Look for `timeout` seconds at most, in frames that are newer than this call.
+
+        With `position`, only a sighting that has a location counts. A `frame` asks for that location in it.
+        """
         asked = time.time()
         patience = max(timeout, self._introduced - time.monotonic())
         if not self._detector_is_active(patience):
@@ -98,15 +78,44 @@ class Client:
         if not self._wait(lambda: bool(spellings_of(name, self._taught or ())), NEWS):
             return Answer(Outcome.NEVER_TAUGHT)
 
-        watch = _Watch(min(spellings_of(name, self._taught or ())), asked)
-        subscription = self._node.create_subscription(Detection2DArray, "detections", watch.see, RESULTS)
-        self._wait(lambda: watch.found is not None, timeout)
-        self._node.destroy_subscription(subscription)
-        if watch.found:
-            return Answer(Outcome.FOUND, watch.found)
-        if not self._detector_is_active(0):
-            return Answer(Outcome.NO_DETECTOR)
-        return Answer(Outcome.ABSENT if watch.fresh_frames else Outcome.NO_CAMERA)
+        watch = Watch(min(spellings_of(name, self._taught or ())), position or bool(frame), asked)
+        with (
+            self._moving_to(frame) as move,
+            self._listening(Detection3DArray, "detections_3d", watch.see_boxes, RESULTS),
+            self._listening(Detection2DArray, "detections", watch.see, RESULTS),
+        ):
+            if self._wait(lambda: bool(watch.answer), timeout):
+                if (found := watch.answer.detection) and found.results[0].pose.pose.position.z:
+                    self._wait(lambda: watch.answer.location is not None, NEWS)  # its box follows it
+                answer = watch.answer
+                if answer.location and answer.detection:
+                    taken = seconds_of(answer.detection.header.stamp)
+                    return replace(answer, location=move(answer.location, taken))
+                return answer
+        return watch.answer if self._detector_is_active(0) else Answer(Outcome.NO_DETECTOR)
+
+    def where(self, name: str | None = None, frame: str = "") -> list[Known] | None:
+        """The remembered things, or those of one name, with the last seen first. None if no detector runs.
+
+        They are in the detector's target frame, or else in `frame` as it lies now.
+        """
+        arrays: list[Detection3DArray] = []
+        with self._moving_to(frame) as move:
+            with self._listening(Detection3DArray, "known_objects", arrays.append, LATCHED):
+                if not self._wait(lambda: bool(arrays), max(self._introduced - time.monotonic(), NEWS)):
+                    return None
+            things = [
+                Known(
+                    result.class_id,
+                    result.score,
+                    location_of(each, int(each.id)),
+                    seconds_of(each.header.stamp),
+                )
+                for each in arrays[-1].detections
+                for result in [each.results[0].hypothesis]
+                if name is None or spellings_of(name, [result.class_id])
+            ]
+            return [each._replace(location=move(each.location, math.inf)) for each in things]
 
     def teach(
         self,
@@ -153,6 +162,35 @@ class Client:
             raise InputError(answers[0].message)
         return answers[0].message
 
+    @contextmanager
+    def _listening(self, kind: type, topic: str, callback: Callable, qos: QoSProfile) -> Iterator[None]:
+        subscription = self._node.create_subscription(kind, topic, callback, qos)
+        try:
+            yield
+        finally:
+            self._node.destroy_subscription(subscription)
+
+    @contextmanager
+    def _moving_to(self, frame: str) -> Iterator[Callable[[Location, float], Location]]:
+        """Gives `move(location, seconds)`, which uses the nearest transform if TF has none for that time."""
+        if not frame:
+            yield lambda location, _: location
+            return
+
+        def move(location: Location, seconds: float) -> Location:
+            def lookup(hold: bool) -> np.ndarray | None:
+                listener.take_what_waits()
+                return tree.lookup(frame, location.frame, seconds, hold)
+
+            if self._wait(lambda: lookup(hold=True) is not None, DISCOVERY) and seconds < math.inf:
+                self._wait(lambda: lookup(hold=False) is not None, TF_PATIENCE)
+            if (transform := lookup(hold=True)) is None:
+                raise InputError(f"TF does not join {location.frame} to {frame}")
+            return location.transformed(transform, frame)
+
+        with closing(TransformListener(self._node, tree := TransformTree())) as listener:
+            yield move
+
     def _detector_is_active(self, patience: float) -> bool:
         def detectors() -> list[str]:
             publishers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name("detections"))
@@ -183,20 +221,3 @@ class Client:
 
     def _note_taught(self, labels: LabelInfo) -> None:
         self._taught = {each.class_name for each in labels.class_map}
-
-
-@dataclass
-class _Watch:
-    name: str
-    asked: float
-    frames: int = 0
-    fresh_frames: int = 0
-    found: Detection2D | None = None
-
-    def see(self, array: Detection2DArray) -> None:
-        self.frames += 1
-        lead = seconds_of(array.header.stamp) - self.asked
-        if lead >= 0 if abs(lead) < SAME_CLOCK else self.frames > IN_FLIGHT:
-            self.fresh_frames += 1
-            named = (each for each in array.detections if each.results[0].hypothesis.class_id == self.name)
-            self.found = next(named, None)

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 from lifecycle_msgs.srv import ChangeState
@@ -11,6 +12,8 @@ from std_srvs.srv import Trigger
 
 from ..config import READY
 from ..detector import Detector
+from ..space.transforms import TransformTree
+from ..space.world import World
 from ..tracker import Tracker
 from .camera import SILENCE, Camera, explain_loss
 from .clocks import ration_sim_clock, steady_timer
@@ -40,6 +43,7 @@ class DetectorNode(LifecycleNode):
             self._settings["models"], method=self._settings["method"], auto_refresh=False
         )
         self._tracker = Tracker(self._detector)
+        self._world = World(TransformTree(), self._settings["target_frame"])
         self._outputs, self._health = Outputs(self), Health(self)
         self._watcher = LibraryWatcher(self._detector.library, self._detector.warm_up)
         self._wiring = Wiring(self, self, self._settings["image_transport"])
@@ -82,7 +86,10 @@ class DetectorNode(LifecycleNode):
 
     def _forget(self, _request: Trigger.Request, _response: Trigger.Response) -> Trigger.Response:
         self._tracker.forget()
-        return Trigger.Response(success=True, message="Forgot what the stream has taught.")
+        with self._worker.between_frames() if self._worker else nullcontext():
+            self._world.forget()
+            self._outputs.known.clear()
+        return Trigger.Response(success=True, message="Forgot where things were, and the learnt views.")
 
     def _follow(self) -> None:
         """Keep up with the library, the settings and the ROS graph."""
@@ -91,11 +98,15 @@ class DetectorNode(LifecycleNode):
         for name in self._detector.library.objects:
             self._settings.offer_own_threshold(name)
         self._outputs.announce(self._detector.library, self._settings["min_score"])
+        self._outputs.known.publish()
+        self._outputs.finders.follow(
+            self._detector.library.objects, self._settings["find_timeout"], self._active
+        )
         if self._worker:
-            self._worker.camera.follow()
+            self._worker.follow()
         elif self._active:
             self._worker = Worker(
-                self, self._wiring, self._tracker, self._settings, self._outputs, self._health
+                self, self._wiring, self._tracker, self._world, self._settings, self._outputs, self._health
             )
             self._worker.start()
             log.info(READY)

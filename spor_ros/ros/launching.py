@@ -28,6 +28,7 @@ SETTINGS = (
     "max_rate",
     "learn",
     "oriented_boxes",
+    "target_frame",
     "image_transport",
     "use_depth",
     "depth_scale",

@@ -1,23 +1,27 @@
 """Detections for RViz, which cannot draw vision_msgs."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from builtin_interfaces.msg import Duration
-from std_msgs.msg import ColorRGBA
+from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ..core.camera import Pinhole
 from ..core.detection import Detection
+from ..media.detection_messages import bounding_box
 from ..media.drawing import caption, colour_of
-from ..space.locating import central_ray
-from .messages import point, pose, vector
+from ..space.locating import at_depth, central_ray
+from ..space.memory import Known
+from .messages import TYPES, point, pose, vector
 from .sighting import Sighting
 
 PLANE = 1.0  # metres in front of the camera, where objects of unknown range are drawn
 LINE_WIDTH, TEXT_HEIGHT = 0.004, 0.03  # for each metre of range
 SPACE_WIDTH = TEXT_HEIGHT / 2  # a label's scale.x; at 0, RViz 2 sets its words about a metre apart
 LIFETIME = Duration(sec=1)  # so that they also vanish when the camera or the detector stops
+FRESH, FADED, HALF_LIFE = 0.8, 0.15, 60.0  # a remembered thing's opacity, and the seconds in which it fades
 AXIS_COLOURS = [ColorRGBA(r=r, g=g, b=b, a=1.0) for r, g, b in np.eye(3).repeat(2, axis=0).tolist()]
 
 
@@ -25,8 +29,8 @@ def markers(sighting: Sighting, namespace: str) -> MarkerArray:
     """An outline, a label and axes, or a curvilinear axis, for each object, in place of the last frame's."""
     camera = sighting.camera or Pinhole.typical(*sighting.bgr.shape[1::-1])
     drawn = [Marker(header=sighting.header, action=Marker.DELETEALL)]
-    for detection, location in sighting.found:
-        distance = float(location.centre[2]) if location else PLANE
+    for detection in sighting.detections:
+        distance = float(detection.location.centre[2]) if detection.location else PLANE
         for part, marker in _parts(detection, camera, distance).items():
             marker.header, marker.lifetime = sighting.header, LIFETIME
             marker.ns, marker.id = f"{namespace}/{part}".lstrip("/"), detection.track_id
@@ -34,9 +38,34 @@ def markers(sighting: Sighting, namespace: str) -> MarkerArray:
     return MarkerArray(markers=drawn)
 
 
+def known_markers(frame: str, things: Sequence[Known], now: float, namespace: str) -> MarkerArray:
+    """A box and a label for each remembered thing. With no stamp, RViz places them by the latest TF."""
+    header = Header(frame_id=frame)
+    drawn = [Marker(header=header, action=Marker.DELETEALL)]
+    for name, _, location, seen in things:
+        red, green, blue = colour_of(name)
+        opacity = FADED + (FRESH - FADED) * 0.5 ** (max(now - seen, 0) / HALF_LIFE)
+        colour, box = ColorRGBA(r=red, g=green, b=blue, a=opacity), bounding_box(TYPES, location)
+        above = location.centre + np.array([0, 0, location.extent[2] / 2 + TEXT_HEIGHT])
+        parts = {
+            "known_box": Marker(type=Marker.CUBE, pose=box.center, scale=box.size),
+            "known_label": Marker(
+                type=Marker.TEXT_VIEW_FACING,
+                pose=pose(above, 0),
+                scale=vector(np.array([SPACE_WIDTH, 0, TEXT_HEIGHT])),
+                text=f"{name} {location.instance}",
+            ),
+        }
+        for part, marker in parts.items():
+            marker.header, marker.color, marker.frame_locked = header, colour, True
+            marker.ns, marker.id = f"{namespace}/{part}".lstrip("/"), location.instance
+            drawn.append(marker)
+    return MarkerArray(markers=drawn)
+
+
 def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, Marker]:
     rays = camera.rays(detection.outline)
-    outline = _at(distance, rays)
+    outline = at_depth(distance, rays)
     centre, sides = central_ray(rays) * distance, detection.bound(rays)[1]
     above = np.array([centre[0], outline[:, 1].min() - TEXT_HEIGHT * distance, distance])
     axes = np.kron(np.eye(3), [[0], [1]]) * math.sqrt(sides.prod()) * distance / 2
@@ -56,7 +85,7 @@ def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, 
         ),
     }
     if detection.centreline is not None:
-        along = [*map(point, _at(distance, camera.rays(detection.centreline)))]
+        along = [*map(point, at_depth(distance, camera.rays(detection.centreline)))]
         return parts | {"axis": Marker(type=Marker.LINE_STRIP, scale=line, color=colour, points=along)}
     return parts | {
         "axes": Marker(
@@ -68,7 +97,3 @@ def _parts(detection: Detection, camera: Pinhole, distance: float) -> dict[str, 
             colors=AXIS_COLOURS,
         )
     }
-
-
-def _at(distance: float, rays: np.ndarray) -> np.ndarray:
-    return np.column_stack([rays, np.ones(len(rays))]) * distance

@@ -1,69 +1,68 @@
 """Detections and pictures as standard messages."""
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 
 import cv2
 import geometry_msgs.msg
 import numpy as np
 import vision_msgs.msg
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Transform, TransformStamped, Vector3
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
-from vision_msgs.msg import (
-    BoundingBox3D,
-    Detection2DArray,
-    Detection3D,
-    Detection3DArray,
-    ObjectHypothesisWithPose,
-)
 
-from ..core.detection import Detection
 from ..library.taught_object import slug
 from ..media import detection_messages
-from ..space.locating import Location
 from .sighting import Sighting
 
 JPEG_QUALITY = 80
-_TYPES = SimpleNamespace(**vars(geometry_msgs.msg) | vars(vision_msgs.msg))
-
-
-def detections_2d(sighting: Sighting, oriented: bool) -> Detection2DArray:
-    detections = [
-        detection_messages.detection_2d(
-            _TYPES, sighting.header, found, _hypothesis(found, location), oriented
-        )
-        for found, location in sighting.found
-    ]
-    return Detection2DArray(header=sighting.header, detections=detections)
-
-
-def detections_3d(sighting: Sighting) -> Detection3DArray:
-    detections = [
-        Detection3D(
-            header=sighting.header,
-            results=[_hypothesis(detection, location)],
-            bbox=BoundingBox3D(center=pose(location.centre, detection.axis), size=vector(location.extent)),
-            id=str(detection.track_id),
-        )
-        for detection, location in sighting.located
-    ]
-    return Detection3DArray(header=sighting.header, detections=detections)
+#: For detection_messages.
+TYPES = SimpleNamespace(**vars(geometry_msgs.msg) | vars(vision_msgs.msg), Header=Header, Time=Time)
+_CLOUD_POINT = np.dtype([("xyz", "<f4", 3), ("label", "<u4")])  # PCL's PointXYZL
 
 
 def transforms(sighting: Sighting, namespace: str) -> TFMessage:
-    frames = [
+    """A frame for each located track, and one for the best remembered thing of each name."""
+    header, survey = sighting.header, sighting.survey
+    frames = {
+        f"{slug(each.name)}_{each.track_id}": (header, pose(each.location.centre, each.angle))
+        for each in survey.detections
+        if each.location
+    }
+    fixed = Header(stamp=header.stamp, frame_id=survey.frame)
+    for name, best in {thing.name: thing.location for thing in reversed(survey.known)}.items():
+        frames[slug(name)] = fixed, detection_messages.bounding_box(TYPES, best).center
+    stamped = [
         TransformStamped(
-            header=sighting.header,
-            child_frame_id=f"{namespace}/{slug(detection.name)}_{detection.track_id}".lstrip("/"),
-            transform=Transform(
-                translation=vector(location.centre),
-                rotation=pose(location.centre, detection.angle).orientation,
-            ),
+            header=parent, child_frame_id=f"{namespace}/{name}".lstrip("/"), transform=_to(place)
         )
-        for detection, location in sighting.located
+        for name, (parent, place) in frames.items()
     ]
-    return TFMessage(transforms=frames)
+    return TFMessage(transforms=stamped)
+
+
+def cloud(header: Header, pieces: Sequence[tuple[np.ndarray, int]]) -> PointCloud2:
+    """From (n, 3) points, each lot with its label."""
+    rows = np.empty(sum(len(points) for points, _ in pieces), _CLOUD_POINT)
+    if pieces:
+        rows["xyz"] = np.concatenate([points for points, _ in pieces])
+        rows["label"] = np.concatenate([np.full(len(points), label) for points, label in pieces])
+    kinds = dict.fromkeys("xyz", PointField.FLOAT32) | {"label": PointField.UINT32}
+    message = PointCloud2(
+        header=header,
+        height=1,
+        width=len(rows),
+        fields=[
+            PointField(name=name, offset=4 * n, datatype=kinds[name], count=1) for n, name in enumerate(kinds)
+        ],
+        point_step=rows.itemsize,
+        row_step=rows.nbytes,
+        is_dense=True,
+    )
+    message.data.frombytes(rows.tobytes())
+    return message
 
 
 def image(header: Header, pixels: np.ndarray) -> Image:
@@ -92,9 +91,9 @@ def vector(xyz: np.ndarray) -> Vector3:
 
 
 def pose(position: np.ndarray, angle: float) -> Pose:
-    return detection_messages.pose(_TYPES, position, angle)
+    return detection_messages.pose(TYPES, position, angle)
 
 
-def _hypothesis(detection: Detection, location: Location | None) -> ObjectHypothesisWithPose:
-    place = (location.centre, location.covariance) if location else ()
-    return detection_messages.hypothesis(_TYPES, detection, *place)
+def _to(place: Pose) -> Transform:
+    shift = Vector3(x=place.position.x, y=place.position.y, z=place.position.z)
+    return Transform(translation=shift, rotation=place.orientation)

@@ -5,23 +5,28 @@ from collections import defaultdict
 from functools import cache
 
 from rclpy.node import Node
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3DArray, LabelInfo, VisionClass, VisionInfo
 from visualization_msgs.msg import MarkerArray
 
 from ..library.loaded import LoadedLibrary
+from ..media.detection_messages import detections_2d, detections_3d
 from ..media.drawing import draw, label_image
+from ..space.clouds import cloud_of
 from . import messages
+from .finders import Finders
+from .known import KnownObjects
 from .markers import markers
+from .messages import TYPES
 from .qos import LATCHED, PICTURES, RESULTS
 from .sighting import Sighting
 
 
 class Outputs:
     def __init__(self, node: Node) -> None:
-        self._node = node
+        self._node, self.known, self.finders = node, KnownObjects(node), Finders(node)
         self._class_ids: dict[str, int] = defaultdict(itertools.count().__next__)  # never reused
         self._version: int | None = None  # as last announced
         self._min_score: float | None = None
@@ -29,6 +34,7 @@ class Outputs:
         self._detections_3d = node.create_publisher(Detection3DArray, "detections_3d", RESULTS)
         self._tf = node.create_publisher(TFMessage, "/tf", RESULTS)
         self._markers = node.create_publisher(MarkerArray, "markers", RESULTS)
+        self._cloud = node.create_publisher(PointCloud2, "cloud", PICTURES)
         self._mask = node.create_publisher(Image, "mask", PICTURES)
         self._debug = node.create_publisher(Image, "debug_image", PICTURES)
         self._debug_jpeg = node.create_publisher(
@@ -39,13 +45,16 @@ class Outputs:
 
     def publish(self, sighting: Sighting, oriented_boxes: bool) -> None:
         header, namespace = sighting.header, self._node.get_namespace()
-        self._detections.publish(messages.detections_2d(sighting, oriented_boxes))
-        if sighting.located and header.frame_id:
-            self._tf.publish(messages.transforms(sighting, namespace))
+        self.known.note(sighting)  # first, so that whoever hears of a thing can ask where it is
+        self._detections.publish(array := detections_2d(TYPES, header, sighting.detections, oriented_boxes))
+        self.finders.see(array)
+        if (frames := messages.transforms(sighting, namespace)).transforms:
+            self._tf.publish(frames)
 
         drawing = cache(lambda: draw(sighting.bgr, sighting.detections))
         extras = {
-            self._detections_3d: lambda: messages.detections_3d(sighting),
+            self._detections_3d: lambda: detections_3d(TYPES, header, sighting.detections),
+            self._cloud: lambda: self._cloud_of(sighting),
             self._mask: lambda: self._mask_of(sighting),
             self._markers: lambda: markers(sighting, namespace),
             self._debug: lambda: messages.image(header, drawing()),
@@ -71,6 +80,15 @@ class Outputs:
                 )
             )
         self._version, self._min_score = version, min_score
+
+    def _cloud_of(self, sighting: Sighting) -> PointCloud2:
+        camera, depth = sighting.camera, sighting.depth
+        pieces = [
+            (cloud_of(each, camera, depth), each.track_id or 0)
+            for each in sighting.detections
+            if camera and depth
+        ]
+        return messages.cloud(sighting.header, pieces)
 
     def _mask_of(self, sighting: Sighting) -> Image:
         # An object may be seen a moment before it is announced.

@@ -81,6 +81,10 @@ DETECTOR = SHARED | {
     "max_rate": Setting(0.0, _number(0, 1000), "Frames a second to process at most; 0 for all."),
     "learn": Setting(True, SWITCH, "Keep views of what is held, to find it anew from there."),
     "oriented_boxes": Setting(False, SWITCH, "Turn each box to its object's principal axis."),
+    "target_frame": Setting(
+        "", TEXT, "The fixed frame in which things are remembered; if empty, map or else odom.", live=False
+    ),
+    "find_timeout": Setting(5.0, _number(0, 3600), "Seconds for which a find/NAME service looks."),
     "method": Setting(DEFAULT, _one_of(*METHODS), "paper is SPOR as it was published.", live=False),
     "autostart": Setting(True, SWITCH, "Configure and activate without a lifecycle manager.", live=False),
 }

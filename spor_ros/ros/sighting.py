@@ -5,21 +5,19 @@ from typing import NamedTuple
 import numpy as np
 from std_msgs.msg import Header
 
-from ..core.camera import Pinhole
+from ..core.camera import Depth, Pinhole
 from ..core.detection import Detection
-from ..space.locating import Location
+from ..space.world import Survey
 
 
 class Sighting(NamedTuple):
     header: Header
     bgr: np.ndarray
     camera: Pinhole | None
-    found: list[tuple[Detection, Location | None]]  # best first
+    depth: Depth | None
+    survey: Survey
 
     @property
     def detections(self) -> list[Detection]:
-        return [detection for detection, _ in self.found]
-
-    @property
-    def located(self) -> list[tuple[Detection, Location]]:
-        return [(detection, location) for detection, location in self.found if location]
+        """Best first, and located in the image's frame."""
+        return self.survey.detections

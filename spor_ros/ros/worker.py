@@ -4,6 +4,8 @@ import math
 import threading
 import time
 from collections import deque
+from contextlib import AbstractContextManager
+from dataclasses import replace
 
 import numpy as np
 from rclpy.node import Node
@@ -13,6 +15,7 @@ from ..core.camera import Depth, Pinhole
 from ..errors import InputError
 from ..media.bit_depth import BitDepth
 from ..media.image_messages import decode_colour
+from ..space.world import World
 from ..tracker import Tracker
 from .camera import Camera, Picture
 from .clocks import seconds_of
@@ -20,11 +23,13 @@ from .health import Health
 from .outputs import Outputs
 from .parameters import Parameters
 from .sighting import Sighting
+from .transform_listener import TransformListener
 from .wiring import Wiring
 
 DEPTH_WAIT = 0.04  # seconds at most; drivers publish depth just after colour as often as just before
 DEPTH_WAIT_PAUSE = 5.0  # seconds without waiting, after a wait in vain
 DEPTH_PATIENCE = 1.0  # seconds for which depth may be amiss without a warning, as when a camera starts
+TF_DISCOVERY = 4.0  # and the same for TF, whose publishers DDS must introduce first
 
 
 class Worker(threading.Thread):
@@ -35,6 +40,7 @@ class Worker(threading.Thread):
         node: Node,
         wiring: Wiring,
         tracker: Tracker,
+        world: World,
         parameters: Parameters,
         outputs: Outputs,
         health: Health,
@@ -47,6 +53,7 @@ class Worker(threading.Thread):
         self._bit_depth = BitDepth()
         self._next_depth_wait = self._last_turn = 0.0
         self._last_arrival, self._frame_period, self._detection_time = -math.inf, math.inf, 0.0
+        self._world, self._listener = world, TransformListener(node, world.transforms)
         self.camera = Camera(node, wiring, parameters["use_depth"], self._receive)
 
     def run(self) -> None:
@@ -67,6 +74,16 @@ class Worker(threading.Thread):
             self._stopping = True
             self._change.notify()
         self.join()
+        self._listener.close()
+
+    def follow(self) -> None:
+        """Call every FOLLOW_PERIOD."""
+        self.camera.follow()
+        self._listener.take_what_waits()
+
+    def between_frames(self) -> AbstractContextManager[None]:
+        """Within the block, the world is the caller's alone."""
+        return self._listener.updated()
 
     def _receive(self, message: Picture) -> None:
         now = time.monotonic()
@@ -96,14 +113,26 @@ class Worker(threading.Thread):
 
         paired = self._await_depth(header, arrived)
         camera, depth = self._geometry(header, bgr)
+        seconds = seconds_of(header.stamp) or arrived
+        with self._listener.updated():
+            up = self._world.up(header.frame_id, seconds)
         start = time.perf_counter()
-        detections = self._tracker.update(bgr, seconds_of(header.stamp) or arrived, camera, depth)
+        seen = detector.observe(bgr, seconds, camera, depth, up)
+        detections = self._tracker.run(seen).detections
         self._detection_time = time.perf_counter() - start
 
-        if detections and not paired:  # its depth may have come meanwhile
-            camera, depth = self._geometry(header, bgr)
-        found = [(each, detector.locate(each, camera, depth) if camera else None) for each in detections]
-        self._outputs.publish(Sighting(header, bgr, camera, found), parameters["oriented_boxes"])
+        if camera and not paired and self.camera.await_depth(header, 0):  # its own depth came meanwhile
+            seen = replace(seen, depth=self._geometry(header, bgr)[1])
+            detections = [
+                replace(each, location=detector.locate(each, camera, seen.depth, up)) for each in detections
+            ]
+        with self._listener.updated():
+            self._world.memory.forget(but=detector.library.objects)
+            survey = self._world.survey(seen, header.frame_id, detections)
+            self._outputs.publish(
+                Sighting(header, bgr, camera, seen.depth, survey), parameters["oriented_boxes"]
+            )
+        self._health.problems.update("TF", survey.problem, TF_DISCOVERY)
         self._health.count(header, arrived, self._detection_time)
 
     def _await_depth(self, header: Header, arrived: float) -> bool:

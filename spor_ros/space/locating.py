@@ -1,15 +1,19 @@
 """From an outline in a picture to a place in the camera's optical frame: x right, y down, z forward."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..core.camera import Depth, Pinhole
 from ..core.detection import Detection, Location
+from ..core.rotations import about_z, z_towards
 
 GRID = 40  # depth samples along the outline's longer side
 MIN_VALID_SHARE = 0.1  # of those samples; with fewer, the object is glass or out of range
+MAX_LENGTH = 2  # along the line of sight, in the sizes that it shows
 MAX_RANGE = 100.0  # metres; some cameras mark missing depth with a huge value
 # Deviations, for the covariance.
 OUTLINE_ERROR = 0.08  # of the object's length, sideways
@@ -17,22 +21,42 @@ THICKNESS_ERROR = 0.3  # of its thickness, since its back is never seen
 DEPTH_ERROR, SPAN_ERROR = 0.01, 0.15  # of its range
 
 
-def locate_by_depth(detection: Detection, camera: Pinhole, depth: Depth) -> Location | None:
+class Surface(NamedTuple):
+    points: np.ndarray  #: (n, 3)
+    farther: np.ndarray  #: (m, 3) that are its own only if they join those, as when it points away
+    coverage: float  #: the share of the outline that has any reading
+
+
+def surface_of(detection: Detection, camera: Pinhole, depth: Depth, grid: int = GRID) -> Surface | None:
+    """What depth shows of it, at `grid` places along the outline's longer side at most."""
+    return _surface(detection.outline, detection.holes, camera, depth, grid)
+
+
+def locate_by_depth(detection: Detection, camera: Pinhole, own: np.ndarray) -> Location:
+    """A box that faces along the optical axis, from the object's own points."""
     rays = camera.rays(detection.outline)
-    surface = _surface(detection.outline, rays, depth)
-    if surface is None:
-        return None
-    near, median, far = surface
+    near, median, far = np.sort(own[:, 2])[(np.array([0.05, 0.5, 0.9]) * len(own)).astype(int)]
     # A flat thing ends where it is seen. A round one goes on behind, by about its radius.
     z = (near + far) / 2 + min(_inner_radius(rays) * median / 2, far - near)
     return _location(detection, rays, z, 2 * (z - near), DEPTH_ERROR)
 
 
-def locate_by_span(detection: Detection, camera: Pinhole, span: float) -> Location:
-    """`span` is the object's longest measure, which changes least from one view to another."""
-    rays = camera.rays(detection.outline)
+def locate_by_span(detection: Detection, camera: Pinhole, span: float) -> tuple[Location, np.ndarray]:
+    """A box that faces the camera, and the (n, 3) outline at its range.
+
+    `span` is the object's longest measure, which changes least from one view to another.
+    """
+    facing, rays = _faced(camera.rays(detection.outline))
     distance = span / _diameter(rays)
-    return _location(detection, rays, distance, 2 * _inner_radius(rays) * distance, SPAN_ERROR)
+    ahead = _location(detection, rays, distance, 2 * _inner_radius(rays) * distance, SPAN_ERROR)
+    turn = np.eye(4)
+    turn[:3, :3] = facing
+    return ahead.transformed(turn, ""), at_depth(distance, rays) @ facing.T
+
+
+def at_depth(z: float | np.ndarray, rays: np.ndarray) -> np.ndarray:
+    """The (n, 3) points on (n, 2) rays, at one depth or at one for each."""
+    return np.column_stack([rays, np.ones(len(rays))]) * np.reshape(z, (-1, 1))
 
 
 def central_ray(rays: np.ndarray) -> np.ndarray:
@@ -49,28 +73,41 @@ def measure_width(mask: np.ndarray, camera: Pinhole, depth: Depth) -> float | No
     """The metres from the left of a masked object to its right."""
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     outline = max(contours, key=cv2.contourArea)[:, 0] + 0.5
-    rays = camera.rays(outline)
-    surface = _surface(outline, rays, depth)
-    return None if surface is None else round(float(np.ptp(rays[:, 0]) * surface[1]), 4)
+    if not (surface := _surface(outline, (), camera, depth, GRID)):
+        return None
+    return round(float(np.ptp(camera.rays(outline)[:, 0]) * np.median(surface.points[:, 2])), 4)
 
 
-def _surface(outline: np.ndarray, rays: np.ndarray, depth: Depth) -> np.ndarray | None:
-    """Near, median and far depth inside the outline, without what occludes it or shows through it."""
+def _surface(
+    outline: np.ndarray, holes: Sequence[np.ndarray], camera: Pinhole, depth: Depth, grid: int
+) -> Surface | None:
+    """Points inside the outline, without what occludes it or shows through it."""
     low = np.maximum(outline.min(axis=0), 0).astype(int)
     right, bottom = np.maximum(outline.max(axis=0), 0).astype(int) + 1
-    step = math.ceil(max(right - low[0], bottom - low[1]) / GRID)
+    step = math.ceil(max(right - low[0], bottom - low[1]) / grid)
     window = depth.values[low[1] : bottom : step, low[0] : right : step]
     if not window.size:
         return None
-    polygon = np.round((outline - low - 0.5) / step).astype(np.int32)
-    inside = window[cv2.fillPoly(np.zeros(window.shape, np.uint8), [polygon], (1,)) > 0]
-    valid = np.sort(inside[(inside > 0) & (inside < MAX_RANGE / depth.metres_per_unit)])
-    if len(valid) <= MIN_VALID_SHARE * len(inside):
+    polygons = [np.round((each - low - 0.5) / step).astype(np.int32) for each in (outline, *holes)]
+    inside = cv2.fillPoly(np.zeros(window.shape, np.uint8), polygons, (1,)) > 0
+    rows, columns = np.nonzero(inside & (window > 0) & (window < MAX_RANGE / depth.metres_per_unit))
+    if (coverage := len(rows) / max(int(inside.sum()), 1)) <= MIN_VALID_SHARE:
         return None
-    metres = valid * depth.metres_per_unit
-    median = metres[len(metres) // 2]
-    own = metres[abs(metres - median) <= _diameter(rays) * median / 2]
-    return own[(np.array([0.05, 0.5, 0.9]) * len(own)).astype(int)].astype(float)
+    metres = window[rows, columns].astype(float) * depth.metres_per_unit
+    # What shows through a hole is farther, and the hole is never quite where it is expected.
+    typical = np.sort(metres)[len(metres) // (4 if holes else 2)]
+    points = at_depth(metres, camera.rays(np.column_stack([columns, rows]) * step + low + 0.5))
+    behind = (metres - typical) / max(_diameter(camera.rays(outline)) * typical, 1e-6)  # in its own sizes
+    return Surface(points[abs(behind) <= 0.5], points[(behind > 0.5) & (behind < MAX_LENGTH)], coverage)
+
+
+def _faced(rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The turn that points the camera at these rays, and the rays after it, no longer stretched."""
+    directions = at_depth(1, rays)
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    facing = z_towards(directions.min(axis=0) + directions.max(axis=0))
+    turned = directions @ facing
+    return facing, turned[:, :2] / turned[:, 2:]
 
 
 def _location(detection: Detection, rays: np.ndarray, z: float, thickness: float, error: float) -> Location:
@@ -78,7 +115,7 @@ def _location(detection: Detection, rays: np.ndarray, z: float, thickness: float
     in_range = (error * z) ** 2 + (THICKNESS_ERROR * thickness) ** 2
     sideways = (OUTLINE_ERROR * length) ** 2
     covariance = in_range * np.outer(ray, ray) + np.diag([sideways, sideways, 0])
-    return Location(ray * z, np.array([length, width, thickness]), covariance)
+    return Location(ray * z, np.array([length, width, thickness]), covariance, about_z(-detection.axis))
 
 
 def _diameter(points: np.ndarray) -> float:
