@@ -24,6 +24,7 @@ from demo import cables
 from demo.scene import photograph, portrait
 from spor_ros import Detector, InputError, Library, Tracker
 from spor_ros.core.aim import Aim
+from spor_ros.core.camera import Depth
 from spor_ros.core.images import widen_lone_pixel
 from spor_ros.library import TaughtObject
 from spor_ros.library.cutter import cutter
@@ -249,6 +250,18 @@ def test_any_box_or_click_cuts_out_or_gives_an_input_error(rng, trial, kind):
         for box, point in ([x - width / 2, y - height / 2, width, height], None), (None, [x, y]):
             with trial():
                 assert cutter(kind, Aim(box, point))(picture).shape == picture.shape[:2]
+
+
+def test_any_depth_and_further_points_cut_out_or_give_an_input_error(rng, trial):
+    for _ in range(25):
+        picture = odd_picture(rng)
+        size = picture.shape[1::-1]
+        terraces = cv2.resize(rng.choice([0, 0.5, 0.6, 1, 1, 1, *NUMBERS], (7, 7)), size, interpolation=0)
+        depth = Depth(terraces, pick(rng, [1, 1, 1, 1e-3, 50]))
+        points = rng.uniform(0, 1, (4, 2)) * size
+        for aim in Aim(None, points[:2], points[2:]), Aim([*points[0] / 2, *points[1]], None, points[2:]):
+            with trial():
+                assert cutter("rigid", aim, None, depth)(picture).shape == picture.shape[:2]
 
 
 def test_bounds_checks_are_not_defeated_by_the_kernel_cache(tmp_path):

@@ -27,10 +27,12 @@ MIN_EDGE_SHARE = 0.1
 
 LOOP_SIDE = 100
 LOOP_ODDS = -1.0, 2.0  # limits to what a colour says: a shaded side often has the ground's
-LOOP_SLACK = 2.5  # pixels by which a loop misses the outline
+LOOP_SLACK = 1.5  # pixels by which a loop misses the outline
+BEYOND_LOOP = -1.5  # log odds for what lies beyond it, such as a second dish of the same colour
 FILLED, UNFILLED_COST = 0.68, 2.0  # a figure that reaches less far towards a side is probably a part
 RAGGED_COST = 0.1
 COLOUR_CREDIT = 0.03  # where both are as good, the cut by colours has the finer outline
+AGREED_CREDIT = 0.06  # and what they agree on is free of the clutter that each takes in
 DEPTH_WORTH, DEPTH_CREDIT = 0.5, 0.1  # of standing clear in depth, and of being depth's own figure
 UNSEEN_EDGES = 0.7  # the strength of that figure's edges, even where the colours show none
 MAX_OUTSIDE = 0.1  # share of it beyond the box; with more, it has taken in a neighbour
@@ -63,10 +65,14 @@ def cut_in_box(picture: Picture, low: np.ndarray, high: np.ndarray, relief: Reli
     """The object between the corners `low` and `high`."""
     box = Box(picture, low, high, min(LOOP_SIDE, MAX_ZOOM * (high - low).max()))
     proposals = []
-    if (mask := _cut_by_colours(picture, low, high)) is not None:
-        proposals.append((_merit(box, mask, relief) + COLOUR_CREDIT, mask))
-        mask = box.to_picture(_cut_by_edges(box))
-        proposals.append((_merit(box, mask, relief), mask))
+    if (by_colours := _cut_by_colours(picture, low, high)) is not None:
+        by_edges = box.to_picture(_cut_by_edges(box))
+        for mask, credit in (
+            (by_colours, COLOUR_CREDIT),
+            (by_edges, 0),
+            (by_colours & by_edges, AGREED_CREDIT),
+        ):
+            proposals.append((_merit(box, mask, relief) + credit, mask))
     if relief and relief.alone:
         mask = relief.outlined(picture.bgr)
         if mask[low[1] : high[1], low[0] : high[0]].sum() > (1 - MAX_OUTSIDE) * mask.sum():
@@ -95,7 +101,7 @@ def _cut_by_edges(box: Box) -> np.ndarray:
             canvas.edges, canvas.colour_odds(figure, ground).clip(*LOOP_ODDS), box.centre, box.half
         )
         ground = ~figure
-    return canvas.snapped(figure, LOOP_SLACK, EXCLUDED * ~box.inside)
+    return canvas.snapped(figure, LOOP_SLACK, np.where(box.inside, BEYOND_LOOP * ground, EXCLUDED))
 
 
 def _cut_by_colours(picture: Picture, low: np.ndarray, high: np.ndarray) -> np.ndarray | None:

@@ -25,9 +25,9 @@ SAME, RIVAL = 0.9, 0.5  # overlaps of two figures: above which they are one, and
 HANDLE_ROOM = 0.3  # round the figure, in its longer sides, for parts that it lacks
 CALM = 0.13  # busyness beyond that room, above which those parts would be clutter
 SNAP_ROOM, SNAP_SIDE, SNAP_SLACK = 0.2, 100, 3.0  # for the last look at the outline
-WHOLE, CLEAR_LEAD = 2.95, 0.08  # the wholeness of a sure cut, and its lead over any rival
+WHOLE, CLEAR_LEAD = 3.35, 0.08  # the wholeness of a sure cut, and its lead over any rival
 DEPTH_WORTH = 1.0  # wholeness for standing clear in depth
-UNSEEN_WHOLENESS = 3.1  # the least of what stands alone in depth: a white mug on paper shows none
+UNSEEN_WHOLENESS = 3.5  # the least of what stands alone in depth: a white mug on paper shows none
 DEPTH_CREDIT = 0.1  # where both are as good, depth's own figure is the surer to be complete
 
 

@@ -1,16 +1,22 @@
 """Adding to a mask, and taking from it, at a user's further points.
 
-A pixel goes to the mark from which it is reached with the least change of colour, so patches end at edges.
+A pixel goes to the mark from which it is reached across the fewest edges.
 """
+
+from contextlib import suppress
 
 import cv2
 import numpy as np
 
+from ..core.aim import corners_of
 from ..errors import InputError
-from .figure import Canvas, Picture, Window, border_of, depth_in, main_part
+from .box import cut_in_box
+from .figure import Canvas, Picture, Window, border_of, cheapest_ways, depth_in, main_part, neighbours
 
 SIDE, ROOM = 160, 0.5  # the longer side of what is corrected, and the margin in such sides
-STRIDE = 0.1  # the change of colour that a pixel's way counts as, so that the nearer mark wins on one colour
+WALL_POWER = 4  # of an edge's strength, so that many hints of an edge do not add up to one
+STRIDE = 0.01  # the cost of a step without any, so that the nearer mark wins on one colour
+LOOSENESS = 0.15  # of the box round a mask and a further point, on each side
 CORE = 0.7  # of a mask's greatest depth, beyond which it is the object's if no point says where that is
 
 
@@ -23,7 +29,16 @@ def patch_at(bgr: np.ndarray, point: np.ndarray, mask: np.ndarray) -> np.ndarray
     both = cv2.circle(mask.copy(), point.astype(int).tolist(), 1, (255,))
     window = Window.round(Picture(bgr), both, ROOM, SIDE)
     mark = _marks(window, point[None])
-    return window.to_picture(_nearer(window.canvas, mark, border_of(mark.shape) & ~mark))
+    patch = window.to_picture(_nearer(window.canvas, mark, border_of(mark.shape) & ~mark))
+    # A patch leaks through any gap in an edge, which a cut of the whole object closes.
+    x, y, width, height = cv2.boundingRect(both)
+    margin = LOOSENESS * np.array([width, height])
+    box = [*((x, y) - margin), *((width, height) + 2 * margin)]
+    with suppress(InputError):
+        whole = cut_in_box(Picture(bgr), *corners_of(box, np.array(bgr.shape[1::-1])), None).mask
+        if holds(whole, point):
+            return patch & whole
+    return patch
 
 
 def without(bgr: np.ndarray, mask: np.ndarray, outside: np.ndarray, inside: np.ndarray) -> np.ndarray:
@@ -51,5 +66,6 @@ def _marks(window: Window, points: np.ndarray) -> np.ndarray:
 
 
 def _nearer(canvas: Canvas, marks: np.ndarray, others: np.ndarray) -> np.ndarray:
-    ours, theirs = (canvas.barriers(each) + STRIDE * depth_in(~each) for each in (marks, others))
-    return ours < theirs
+    walls = canvas.edges.strongest().ravel() ** WALL_POWER
+    costs = walls[np.array(neighbours(canvas.shape))].mean(axis=0) + STRIDE
+    return cheapest_ways(marks, costs) < cheapest_ways(others, costs)

@@ -38,11 +38,10 @@ def _in(seen: Observation, low: np.ndarray, high: np.ndarray) -> Cut:
 
 def _part_at(seen: Observation, point: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """What a further point adds: a thing of its own if it surely is one, or else a patch, such as a lid."""
-    patch = patch_at(seen.bgr, point, mask)
     with suppress(InputError):
         if not (cut := _at(seen, point)).doubtful:
-            return cut.mask | patch
-    return patch
+            return cut.mask
+    return patch_at(seen.bgr, point, mask)
 
 
 def _camera(seen: Observation) -> Pinhole:

@@ -29,6 +29,10 @@ class Edges:
         x, y = points[..., 0].astype(int).clip(0, width - 1), points[..., 1].astype(int).clip(0, height - 1)
         return self._strengths[direction % DIRECTIONS, y, x]
 
+    def strongest(self) -> np.ndarray:
+        """At each pixel, in any direction."""
+        return self._strengths.max(axis=0)
+
     def round(self, mask: np.ndarray) -> np.ndarray:
         """The strength at each pixel of a mask's outer outline, which may be a pixel off."""
         outline = outline_of(mask)

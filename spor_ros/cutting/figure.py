@@ -19,6 +19,7 @@ BIN, BLUR = 5.0, 0.8  # of the colour histograms: Lab units in a bin, and bins
 RARE = 3e-4  # a bin's share below which its colour says little
 HALF_EDGE = 20.0  # a step in colour that halves the cost of cutting there
 NOISE = 3.0  # a step that is no barrier
+EVEN = 4.0  # and one that is no shading
 SMOOTHING, STEPS = 6.0, 60
 LEVELS = np.linspace(-3, 3, 14)  # log odds at which the evidence is cut
 EXCLUDED = -6.0  # log odds of a pixel that cannot be the figure's
@@ -56,11 +57,8 @@ class Canvas:
 
     def barriers(self, seeds: np.ndarray) -> np.ndarray:
         """For each pixel, the least change of colour that adds up on a way from the seeds."""
-        from scipy.sparse import csgraph, csr_matrix  # only teaching pays for the import
-
         costs = np.maximum(np.append(self._steps[0, :-1], self._steps[1, :, :-1]) - NOISE, 0.01)
-        graph = csr_matrix((costs, neighbours(self.shape)), (seeds.size, seeds.size))
-        return csgraph.dijkstra(graph, False, np.flatnonzero(seeds), min_only=True).reshape(self.shape)
+        return cheapest_ways(seeds, costs)
 
     def colour_odds(
         self, figure: np.ndarray, ground: np.ndarray, own: np.ndarray | None = None
@@ -101,16 +99,20 @@ class Canvas:
         """From 0 where the colour is even, towards 1 where it is all edges."""
         return float(1 - self._flatness[mask].mean()) if mask.any() else 0
 
+    def evenness(self, mask: np.ndarray) -> float:
+        """The share of the mask without any shading or texture."""
+        return float(np.mean(np.linalg.norm(self._steps, axis=0)[mask] < EVEN))
+
     def _shares(self, colours: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """How common each pixel's colour is among the weighted `colours`."""
-        from scipy.ndimage import gaussian_filter
-
         low = self.colours.min(axis=(0, 1)) - 3 * BIN  # the outermost bins take the colours that are not here
         ours, theirs = (((each.reshape(-1, 3) - low) / BIN).astype(int).T for each in (self.colours, colours))
         shape = ours.max(axis=1) + 4
         counts = np.bincount(np.ravel_multi_index(theirs, shape, "clip"), weights.ravel(), shape.prod())
-        counts = gaussian_filter(counts.reshape(shape).astype(np.float32), BLUR, truncate=2.5)
-        return counts[tuple(ours)].reshape(self.shape) / (weights.sum() + 1e-9) + RARE
+        # Two blurs cover three axes. The spare bins keep one slice from spilling into the next.
+        smooth = cv2.GaussianBlur(counts.reshape(-1, shape[2]).astype(np.float32), (5, 5), BLUR)
+        smooth = cv2.GaussianBlur(smooth.reshape(shape[0], -1), (1, 5), BLUR).reshape(shape)
+        return smooth[tuple(ours)].reshape(self.shape) / (weights.sum() + 1e-9) + RARE
 
     def _smooth(self, evidence: np.ndarray, strength: float) -> np.ndarray:
         """By Chambolle and Pock's accelerated primal-dual method."""
@@ -159,6 +161,14 @@ def neighbours(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The flat indices of all pixels that have one below, then one to the right; and of those."""
     index = np.arange(np.prod(shape)).reshape(shape)
     return np.append(index[:-1], index[:, :-1]), np.append(index[1:], index[:, 1:])
+
+
+def cheapest_ways(seeds: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """For each pixel, the least cost of a way from the seeds. The `costs` are of steps between `neighbours`."""
+    from scipy.sparse import csgraph, csr_matrix  # only teaching pays for the import
+
+    graph = csr_matrix((costs, neighbours(seeds.shape)), (seeds.size, seeds.size))
+    return csgraph.dijkstra(graph, False, np.flatnonzero(seeds), min_only=True).reshape(seeds.shape)
 
 
 def _without_pinholes(mask: np.ndarray) -> np.ndarray:

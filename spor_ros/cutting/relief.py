@@ -61,11 +61,11 @@ class Relief(NamedTuple):
 
     def outlined(self, bgr: np.ndarray) -> np.ndarray:
         """The picture's mask of the thing, with its outline moved to the edges in colour."""
-        rough = self.window.to_picture(self.thing)
-        window = Window.round(Picture(bgr), rough, SNAP_ROOM, SNAP_SIDE)
         # Depth cannot tell a thing's foot from its support, and says nothing where it has no reading.
-        foot = _grown(self.thing & (self.heights < TALL), MISALIGNED) & (self.heights > 0)
-        unsure = self.window.to_picture((foot | np.isnan(self.ranges)) & ~self.thing)
+        foot = _grown(self.thing & (self.heights < TALL), MISALIGNED)
+        rough = self.window.to_picture(self.thing | (foot & (self.heights > 1)))
+        window = Window.round(Picture(bgr), rough, SNAP_ROOM, SNAP_SIDE)
+        unsure = self.window.to_picture((foot & (self.heights > 0) | np.isnan(self.ranges)) & ~self.thing)
         hints = DISTRUST * (window.shrink(unsure) > 127) + GROUND_ODDS * (window.shrink(self.ground()) > 127)
         return window.to_picture(window.canvas.snapped(window.shrink(rough) > 127, SNAP_SLACK, hints))
 
