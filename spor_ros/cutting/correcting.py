@@ -34,11 +34,11 @@ def patch_at(bgr: np.ndarray, point: np.ndarray, mask: np.ndarray) -> np.ndarray
     x, y, width, height = cv2.boundingRect(both)
     margin = LOOSENESS * np.array([width, height])
     box = [*((x, y) - margin), *((width, height) + 2 * margin)]
+    low, high = corners_of(box, np.array(bgr.shape[1::-1]))
     with suppress(InputError):
-        whole = cut_in_box(Picture(bgr), *corners_of(box, np.array(bgr.shape[1::-1])), None).mask
-        if holds(whole, point):
+        if holds(whole := cut_in_box(Picture(bgr), low, high, None).mask, point):
             return patch & whole
-    return patch
+    return patch & cv2.rectangle(np.zeros_like(patch), low.tolist(), high.tolist(), (255,), cv2.FILLED)
 
 
 def without(bgr: np.ndarray, mask: np.ndarray, outside: np.ndarray, inside: np.ndarray) -> np.ndarray:

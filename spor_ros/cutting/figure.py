@@ -164,7 +164,7 @@ def neighbours(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def cheapest_ways(seeds: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """For each pixel, the least cost of a way from the seeds. The `costs` are of steps between `neighbours`."""
+    """For each pixel, the least cost of a way from the seeds. `costs` are of steps between `neighbours`."""
     from scipy.sparse import csgraph, csr_matrix  # only teaching pays for the import
 
     graph = csr_matrix((costs, neighbours(seeds.shape)), (seeds.size, seeds.size))
