@@ -39,7 +39,7 @@ class _Case:
     def __init__(self, detector: Detector, run: Run, name: str, place: np.ndarray | None) -> None:
         self._run, self._name, self._place = run, name, place
         self._threshold, self._pictures = detector.threshold(name), detector.library.objects[name].pictures
-        self._recogniser, model, _ = run.objects[name]
+        self._recogniser, model, *_ = run.objects[name]
         self._was_searched = name in run.seen.searches
         if not self._was_searched:  # it was not its turn in the stream; show what a search would have done
             self._recogniser.find({name: model}, run.seen, dict.fromkeys(run.objects, 0.0))
@@ -112,6 +112,8 @@ class _Case:
         if not found and not self._was_searched:
             return f"It was not searched for in this frame, as objects take turns. A search finds {which}."
         if found and (not verified or verified.score < self._threshold):
+            if run.objects[self._name].is_marked(found, run.seen):
+                return f"A mark lost it, as {which} is more like a thing marked with `--not`: {NEW_SIDE}."
             if not run.objects[self._name].doubt(found, run.seen):
                 return f"A closer look lost it, as the surface of {which} is not as taught: {NEW_SIDE}."
             return f"The background lost it, as {which} is like a thing in its pictures: {NEW_SIDE}."

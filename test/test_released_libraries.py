@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import overlap
 
-from demo import cables
+from demo import cables, solids
 from demo.scene import DUCK, MUG, photograph
 from spor_ros import Detector, Library
 
@@ -22,6 +22,8 @@ CONTENTS = {
     "0.1.0-cable": {LEAD: ("curvilinear", 1, None, None), "mug": ("rigid", 2, None, None)},
     # It also has a record of each kind of change, an undone lesson, and a copy of a removed object.
     "0.1.0-history": {"cup": ("rigid", 2, 0.12, 0.6)},
+    # A red tin is marked as not the mug.
+    "0.1.0-marks": {"mug": ("rigid", 1, None, 0.2)},
 }
 
 
@@ -79,6 +81,13 @@ def test_a_released_background_still_counts_against_its_lookalikes(opened):
         return detector.detect(photograph().bgr)[0].score
 
     assert score_on_the_bare_desk("0.1.0-cable", "mug") < 0.8 * score_on_the_bare_desk("0.1.0", CUP)
+
+
+def test_a_released_mark_still_silences_its_thing_and_can_be_undone(opened, tmp_path):
+    shot = photograph(MUG._replace(solid=solids.tin).at(400, 280, size=130))
+    assert not opened["0.1.0-marks"].detect(shot.bgr)
+    Library(copy := shutil.copytree(opened["0.1.0-marks"].library.folder, tmp_path / "models")).restore()
+    assert Detector(copy).detect(shot.bgr)
 
 
 def test_released_removals_can_be_undone(tmp_path):

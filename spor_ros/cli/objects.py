@@ -83,7 +83,7 @@ def remove(name: str, view: str | None, models: Path | None) -> None:
 def restore(name: str | None, models: Path | None) -> None:
     """Undo the last change, or the last one to NAME.
 
-    That may be a removal, a lesson, a new name, saved thresholds or a recording of the background.
+    That may be a removal, a lesson, a mark, a new name, saved thresholds or a recording of the background.
     """
     if taught := _library(models).restore(name):
         click.echo(taught.summary())

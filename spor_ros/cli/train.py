@@ -23,6 +23,7 @@ LIVE_SECONDS = 30.0
 @click.option("--live", is_flag=True, help="Teach through the running trainer node, from its camera.")
 @click.option("--track", is_flag=True, help="Take the pictures as frames of a video.")
 @click.option("--force", is_flag=True, help="Teach even a view that is unlike all the object's others.")
+@click.option("--not", "is_not", is_flag=True, help="Mark the thing there as a false alarm of NAME.")
 @options.frame
 @click.option(
     "--seconds",
@@ -45,6 +46,7 @@ def train(
     live: bool,
     track: bool,
     force: bool,
+    is_not: bool,
     frame: int,
     seconds: float | None,
     topic: str | None,
@@ -58,9 +60,16 @@ def train(
     X.mask.png, X_mask.png or masks/X.png is the mask of X.png or X.jpg. With no mask, the object is cut out
     at the box or the point, or else by transparency, or else out of the whole picture. In a stream it is then
     followed, and each new side of it is kept. If any picture cannot be used, none is added.
+
+    With --not, the thing at the box or the point of one picture or frame no longer passes for NAME.
     """
     if sum(map(bool, (box, point, select))) > 1:
         raise click.UsageError("Give only one of --box, --point and --select.")
+    if is_not and (live or track or seconds or kind or outside or sheet or len(sources) != 1):
+        raise click.UsageError(
+            "--not marks one picture or frame. Give one SOURCE, with --box, --point or --select, "
+            "and besides only --frame, --topic, --force and --models."
+        )
     if live:
         if sources or select or track or frame or topic or no_depth or sheet or models:
             raise click.UsageError(
@@ -75,12 +84,19 @@ def train(
         raise click.UsageError("Give a SOURCE, or --live.")
 
     from ..library import Library
-    from ..media.clips import open_clips
+    from ..media.clips import one_shot, open_clips
     from ..media.selection import select_box
     from ..resources import use_threads
     from ..teaching.lesson import Lesson
 
     use_threads(1)  # the matrices are too small to gain from more
+    if is_not:
+        library = Library(models)
+        taught, image = library.require(name), one_shot(sources[0], frame, topic).decode()
+        mark = library.mark(name, image, select_box(image) if select else box, point=point, force=force)
+        scored = f"scored {mark.score:.2f}" if mark.score else "was no candidate in this picture alone"
+        click.echo(f"Marked as not {taught.name!r}: a thing that {scored}. `spor restore` undoes it.")
+        return
     lesson = Lesson(Library(models), name, kind, select_box if select else box, point, force, outside)
     for clip in open_clips(sources, topic, with_depth=not no_depth):
         duration = LIVE_SECONDS if clip.live and seconds is None else seconds

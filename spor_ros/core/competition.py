@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .boxes import overlaps
-from .match import Match, best_first
+from .boxes import SAME_THING, overlap, overlaps
+from .match import Found, Match, best_first
 from .observation import Observation
 from .polygons import inside
 
@@ -35,6 +35,11 @@ def explains(better: Match, match: Match, seen: Observation) -> bool:
         return True
     theirs, ours = (each.colour_shares(match.interior, seen) for each in (better, match))
     return bool((covered & (theirs >= EXPLAINED * ours)).mean() > MAX_SHARED)
+
+
+def in_place_of(match: Match, others: list[Found]) -> list[Found]:
+    """Those that are of the same thing, best first."""
+    return best_first([each for each in others if overlap(each.box, match.box) > SAME_THING])
 
 
 def warm_up() -> None:

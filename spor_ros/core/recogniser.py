@@ -1,5 +1,6 @@
 """What a way of finding objects must offer to the pipeline."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -13,6 +14,7 @@ from .view import View
 Model = TypeVar("Model")
 
 NEW_LIGHT, NEW_SIDE = "teach a view in this light", "teach a view from this side"
+LEAST_RIVAL = -0.5  # log odds below which a thing is no more a marked one than anything else
 
 
 class Appraisal(NamedTuple):
@@ -93,6 +95,9 @@ class Recogniser(Protocol[Model, Found]):
     def doubt(self, match: Found, lookalikes: np.ndarray, seen: Observation) -> float:
         """The log odds that a match owes to resembling one of its object's lookalikes."""
 
+    def rivals(self, match: Found, other: Model, seen: Observation) -> list[Found]:
+        """Another model's matches of the same thing."""
+
     def explain(self, name: str, model: Model, seen: Observation, place: np.ndarray | None) -> Account:
         """The search that `find` has made for this object, which is at `place` if that is known."""
 
@@ -109,6 +114,20 @@ class Fitted(NamedTuple):
     recogniser: Recogniser[Any, Any]
     model: Any
     lookalikes: np.ndarray = np.empty(0)
+    marks: Any = None  #: a model of the things that a user has marked as not the object
+
+    def is_marked(self, match: Match, seen: Observation) -> bool:
+        """Whether the match is rather of a marked thing."""
+        if self.marks is None or not (rivals := self.recogniser.rivals(match, self.marks, seen)):
+            return False
+        return self.best_odds(rivals[0], seen) > max(self.best_odds(match, seen), LEAST_RIVAL)
+
+    def best_odds(self, match: Match, seen: Observation) -> float:
+        """Its log odds, or those of a closer look if they are higher."""
+        learner = self.recogniser.learner
+        return max(match.log_odds, learner.look_closer(match, seen)) if learner else match.log_odds
 
     def doubt(self, match: Match, seen: Observation) -> float:
+        if self.is_marked(match, seen):
+            return math.inf
         return self.recogniser.doubt(match, self.lookalikes, seen) if len(self.lookalikes) else 0

@@ -1,7 +1,7 @@
 """The recogniser of cables, pens and handles, as the pipeline sees it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -49,6 +49,10 @@ class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
 
     def doubt(self, match: CurvilinearMatch, lookalikes: np.ndarray, seen: Observation) -> float:
         return match.model.doubt(match.descriptor, lookalikes)
+
+    def rivals(self, match: CurvilinearMatch, other: Model, seen: Observation) -> list[CurvilinearMatch]:
+        (log_odds,) = other.log_odds(other.log_density(match.descriptor[None]))
+        return [replace(match, model=other, log_odds=float(log_odds))]
 
     def explain(self, name: str, model: Model, seen: Observation, place: np.ndarray | None) -> Account:
         regions: list[Region] = seen.searches[name]

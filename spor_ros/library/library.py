@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..config import check_score, library_folder, same_name
 from ..core.aim import Aim, Points
 from ..core.camera import Depth, Pinhole
+from ..core.images import as_bgr
+from ..core.observation import Observation
 from ..core.view import View
 from ..cutting.views import make_view
 from ..errors import InputError, blaming
@@ -25,6 +28,9 @@ from .files import locked, write_atomically
 from .history import Record
 from .taught_object import DESCRIPTION, TaughtObject, check_name, check_width
 from .undoing import undo_last
+
+if TYPE_CHECKING:
+    from .marks import Mark
 
 log = logging.getLogger(__name__)
 
@@ -113,6 +119,28 @@ class Library:
                 return self._create(catalogue, draft, encoded, force)
             views.extend(taught, encoded, self.background, width, force)
             return TaughtObject.read(taught.folder)
+
+    def mark(
+        self,
+        name: str,
+        image: np.ndarray,
+        box: Sequence[float] | None = None,
+        *,
+        point: Points | None = None,
+        force: bool = False,
+    ) -> "Mark":
+        """Say that the thing in `box`, or at `point`, is not the object, so that it no longer passes for it.
+
+        A thing that looks just like one of the object's views is refused, unless you `force` it.
+        """
+        from .marks import add_mark  # listing a library must not wait for the kernels
+
+        seen = Observation(as_bgr(image))
+        with self._changing() as catalogue:
+            mark = add_mark(catalogue.require(name), seen, Aim(box, point), self.background, force)
+        for warning in mark.warnings:
+            log.warning("Warning: %s", warning)
+        return mark
 
     def set_min_score(self, name: str, score: float) -> None:
         self.set_min_scores({name: score})

@@ -10,7 +10,7 @@ from ..recognisers import DEFAULT, METHODS, check_choice, recogniser_for
 from .files import signature
 from .library import Library
 from .model_cache import load_model
-from .taught_object import TaughtObject
+from .taught_object import MARKS, TaughtObject
 from .tidying import tidy_user_cache
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,10 @@ class LoadedLibrary:
     def refresh(self) -> None:
         """Load what has changed. An object that cannot be loaded is logged once, and the others go on."""
         background = self._library.background.signature()
-        signatures = {folder: (signature(folder), background) for folder in self._library.object_folders()}
+        signatures = {
+            folder: (signature(folder), signature(folder / MARKS), background)
+            for folder in self._library.object_folders()
+        }
         if signatures != {folder: entry.signature for folder, entry in self._entries.items()}:
             self._reload(signatures)
         if self._grey_in_use:

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -32,16 +32,23 @@ Part = TypeVar("Part")
 
 def load_model(taught: TaughtObject, recogniser: Recogniser, grey: bool, background: Background) -> Fitted:
     """From the cache, or fitted now if it is missing, stale or damaged."""
+    fitted = _cache_of(taught, recogniser, grey).load(lambda: _views_of(taught, grey), background)
+    if not (marks := taught.marks).pictures:
+        return fitted
+    model = _cache_of(marks, recogniser, grey).model(lambda: recogniser.fit(_views_of(marks, grey), grey))
+    return fitted._replace(marks=model)
+
+
+def _cache_of(taught: TaughtObject, recogniser: Recogniser, grey: bool) -> "ModelCache":
     contents = taught.contents()
     if not contents:
         raise InputError(f"{taught.folder}: there is no teaching picture with a mask")
+    return ModelCache(taught.folder, contents, recogniser, grey, lambda: taught.contents() == contents)
 
-    def read_views() -> list[View]:
-        log.info("Fitting %r to its pictures%s.", taught.name, " for a grey camera" * grey)
-        return [read_view(picture) for picture in taught.pictures]
 
-    cache = ModelCache(taught.folder, contents, recogniser, grey, lambda: taught.contents() == contents)
-    return cache.load(read_views, background)
+def _views_of(taught: TaughtObject, grey: bool) -> list[View]:
+    log.info("Fitting %r to its pictures%s.", taught.name, " for a grey camera" * grey)
+    return [read_view(picture) for picture in taught.pictures]
 
 
 class ModelCache:
@@ -64,15 +71,18 @@ class ModelCache:
         for picture, mask in contents:
             self._digest.update(picture + mask)
 
+    def model(self, fit: Callable[[], Any]) -> Any:
+        tidy_models(self._folder / CACHE)
+        return self._cached(
+            self._recogniser.name,
+            b"",
+            lambda: to_arrays(fit()),
+            lambda arrays: from_arrays(self._recogniser.model_type, arrays),
+        )
+
     def load(self, views: Callable[[], list[View]], background: Background) -> Fitted:
         recogniser, grey = self._recogniser, self._grey
-        tidy_models(self._folder / CACHE)
-        model = self._cached(
-            recogniser.name,
-            b"",
-            lambda: to_arrays(recogniser.fit(views(), grey)),
-            lambda arrays: from_arrays(recogniser.model_type, arrays),
-        )
+        model = self.model(lambda: recogniser.fit(views(), grey))
         if not (state := background.signature()):
             return Fitted(recogniser, model)
         return self._cached(

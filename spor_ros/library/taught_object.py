@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from .files import write_atomically
 
 FORMAT = 1
 DESCRIPTION = "object.yaml"
+MARKS = "not"  # the folder of things that are not the object
 MAX_NAME_LENGTH = 1000
 WIDTH_RANGE = 0.001, 10  # metres
 SETTINGS = "name", "width", "min_score"  # the keys that commands change
@@ -55,10 +56,15 @@ class TaughtObject:
     @property
     def pictures(self) -> list[Path]:
         """The teaching pictures, in the order that `Detection.view` counts them."""
-        files = pictures_in(self.folder)
+        files = pictures_in(self.folder) if self.folder.is_dir() else []
         # 001.mask.png is the mask of 001.png, and not of a 001.jpg that was dropped beside it.
         owners = {file.stem: file for file in sorted(files, key=lambda file: file.suffix == ".png")}
         return [file for file in files if owners[file.stem] == file and _is_masked(file)]
+
+    @property
+    def marks(self) -> "TaughtObject":
+        """The things that were marked as not this object, as the views of one that is never reported."""
+        return replace(self, folder=self.folder / MARKS, width=None)
 
     def stray_warnings(self) -> list[str]:
         """A line for each other picture in the folder. To guess at its object would spoil this one."""

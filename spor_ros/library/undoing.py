@@ -15,7 +15,7 @@ from . import history
 from .background import Background
 from .catalogue import Catalogue, goes_by
 from .history import Record
-from .taught_object import SETTINGS, TaughtObject, stated_name
+from .taught_object import MARKS, SETTINGS, TaughtObject, stated_name
 from .views import move_views
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,9 @@ def _changes_to(catalogue: Catalogue, taught: TaughtObject) -> Iterator[_Change]
         added = [picture for picture in pictures if picture.name in record.added]
         earlier = {key: record.replaced[key] for key in SETTINGS if key in record.replaced}
         earlier = {key: value for key, value in earlier.items() if value != getattr(taught, key)}
-        if added and added == pictures:
+        if marked := [each for each in taught.marks.pictures if f"{MARKS}/{each.name}" in record.added]:
+            yield _Change(number, partial(_take_back_marks, taught, number, marked))
+        elif added and added == pictures:
             yield _Change(number, partial(_take_back_object, catalogue, taught))
         elif added or earlier:
             undo = partial(_take_back, catalogue, taught, number, added, earlier, record.folder)
@@ -127,6 +129,13 @@ def _take_back(
         if later >= number:  # those after it had left no trace, and must not seem to have now
             history.forget(folder, later)
     return catalogue.move(folder, earlier["name"], place) if "name" in earlier else folder
+
+
+def _take_back_marks(taught: TaughtObject, number: int, marked: list[Path]) -> Path:
+    move_views(taught.marks, marked, bin_ := history.bin_for(taught.folder, number, undone=True))
+    history.forget(taught.folder, number)
+    log.info("Undid the last mark of what is not %r. Its picture is kept in %s", taught.name, bin_)
+    return taught.folder
 
 
 def _take_back_recording(background: Background, number: int, added: list[Path]) -> None:

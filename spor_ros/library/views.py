@@ -73,15 +73,20 @@ def extend(
         cache = ModelCache(taught.folder, [*old_contents, *new], recogniser_for(taught.kind), grey)
         cache.load(lambda: all_views, background)
 
-    files: dict[Path, bytes] = {}
-    for number, (picture, mask) in zip(_free_numbers(taught), new):
-        file = taught.folder / f"{number:03}.png"
-        files |= {mask_beside(file): mask, file: picture}  # alone, a mask is ignored
-    record = history.Record([file.name for file in files], {"width": None} if width else {})
-    with history.recording(taught.folder, history.next_number(taught.folder.parent), record):
-        write_all(files)
+    store(taught, taught, new, {"width": None} if width else {})
     if width:
         taught.edit("width", _width_in(all_views[0], width, next(iter(views.values()))))
+
+
+def store(taught: TaughtObject, owner: TaughtObject, new: Encoded, replaced: dict | None = None) -> None:
+    """As one change to `taught`. The `owner` of the views is that object, or its marks."""
+    files: dict[Path, bytes] = {}
+    for number, (picture, mask) in zip(_free_numbers(owner), new):
+        file = owner.folder / f"{number:03}.png"
+        files |= {mask_beside(file): mask, file: picture}  # alone, a mask is ignored
+    record = history.Record([file.relative_to(taught.folder).as_posix() for file in files], replaced or {})
+    with history.recording(taught.folder, history.next_number(taught.folder.parent), record):
+        write_all(files)
 
 
 def move_views(taught: TaughtObject, pictures: Sequence[Path], folder: Path) -> None:

@@ -39,6 +39,12 @@ def shots_from(clip: Clip, first: int) -> Iterator[Shot]:
     return itertools.chain([shot], shots)
 
 
+def one_shot(source: Path, number: int, topic: str | None = None) -> Shot:
+    """A picture, or the frame with that number, without depth."""
+    (clip,) = open_clips([source], topic, with_depth=False)
+    return next(shots_from(clip, number))
+
+
 def _kind_of(path: Path) -> str:
     if str(path).startswith(("/dev/video", "/dev/v4l/")):
         return "webcam"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from ..core import sketches
+from ..core.competition import in_place_of
 from ..core.jit import f32
 from ..core.match import INTERIOR_POINTS, Match, best_first, to_log_odds
 from ..core.observation import Observation
@@ -42,6 +43,9 @@ class PaperRecogniser(Recogniser[Model, Match]):
 
     def doubt(self, match: Match, lookalikes: np.ndarray, seen: Observation) -> float:
         return 0
+
+    def rivals(self, match: Match, other: Model, seen: Observation) -> list[Match]:
+        return in_place_of(match, _matches("", other, seen.once(_features)))
 
     def explain(self, name: str, model: Model, seen: Observation, place: np.ndarray | None) -> Account:
         features = seen.once(_features)

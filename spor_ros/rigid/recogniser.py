@@ -30,6 +30,7 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
     cut_out = staticmethod(cut_out)
     fit = staticmethod(fit_model)
     doubt = staticmethod(lookalike_search.doubt)
+    rivals = staticmethod(lookalike_search.rivals)
     explain = staticmethod(account_of)
     appraise = staticmethod(appraise)
 

@@ -107,7 +107,7 @@ class Stream(Past):
     def _learn(self, seen: Observation) -> None:
         best = {track.match.name: track for track in reversed(self._tracks.in_sight) if track.is_confirmed}
         for name, track in best.items():
-            recogniser, model, _ = self._objects[name]
+            recogniser, model, *_ = self._objects[name]
             if recogniser.learner and track.hold and track.hold.is_steady:
                 if name not in self.memories:
                     self.memories[name] = Memory(recogniser.learner, model)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ...config import DEFAULT_MIN_SCORE
+from ...core.competition import in_place_of
 from ...core.jit import f32
 from ...core.match import to_log_odds
 from ...core.observation import Observation
@@ -55,6 +56,24 @@ def doubt(match: RigidMatch, lookalikes: np.ndarray, seen: Observation) -> float
     likeness = (thumbnails @ _thumbnail(seen.once(Frame), match.box) - UNLIKE) / (ALIKE - UNLIKE)
     no_better = (CLEAR_LEAD - (match.log_odds - log_odds)) / (CLEAR_LEAD - USUAL_LEAD)
     return float((likeness.clip(0, 1) * no_better.clip(0, 1) * (log_odds - HARMLESS))[applies].max())
+
+
+def rivals(match: RigidMatch, other: Model, seen: Observation) -> list[RigidMatch]:
+    return in_place_of(match, seen.once(_Rivals).found_by(other))
+
+
+class _Rivals:
+    """A rival is searched for only in frames in which its object is matched, and only once in each."""
+
+    def __init__(self, seen: Observation) -> None:
+        self._frame = seen.once(Frame)
+        self._found: dict[int, list[RigidMatch]] = {}
+
+    def found_by(self, model: Model) -> list[RigidMatch]:
+        if id(model) not in self._found:
+            candidates = search(model, self._frame, MAX_EFFORT)
+            self._found[id(model)] = accept("", model, candidates, self._frame, HARMLESS)
+        return self._found[id(model)]
 
 
 def _rows(matches: list[tuple[float, np.ndarray]]) -> np.ndarray:
