@@ -1,5 +1,7 @@
 """Process-wide settings, made by the command and the nodes but never by the API."""
 
+import atexit
+import gc
 import os
 
 import cv2
@@ -26,3 +28,9 @@ def keep_freed_memory() -> None:
     It keeps blocks up to the size of the largest that it has had back, to a limit of 32 MB.
     """
     np.empty(31 << 20, np.uint8)
+
+
+def collect_garbage_seldom() -> None:
+    """For a short run. Python would spend a sixth of it searching numba's and SciPy's objects for cycles."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

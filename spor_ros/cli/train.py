@@ -83,10 +83,12 @@ def train(
     if not sources:
         raise click.UsageError("Give a SOURCE, or --live.")
 
+    from ..resources import collect_garbage_seldom, use_threads
+
+    collect_garbage_seldom()  # before the imports, which make most of the objects
     from ..library import Library
     from ..media.clips import one_shot, open_clips
     from ..media.selection import select_box
-    from ..resources import use_threads
     from ..teaching.lesson import Lesson
 
     use_threads(1)  # the matrices are too small to gain from more
