@@ -8,12 +8,13 @@ from .jit import f32, kernel
 
 def mapped(points: np.ndarray, pose: np.ndarray) -> np.ndarray:
     """The points under a 2x3 affine map."""
-    return np.ascontiguousarray(points @ pose[:, :2].T + pose[:, 2], f32)
+    return cv2.transform(np.ascontiguousarray(points, f32)[None], pose)[0]
 
 
+@kernel
 def box_round(points: np.ndarray) -> np.ndarray:
     """Left, top, right and bottom."""
-    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+    return np.array([points[:, 0].min(), points[:, 1].min(), points[:, 0].max(), points[:, 1].max()])
 
 
 @kernel

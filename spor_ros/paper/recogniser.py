@@ -60,7 +60,7 @@ class PaperRecogniser(Recogniser[Model, Match]):
 
     def warm_up(self, model: Model | None = None) -> None:
         matches = np.eye(MIN_MATCHES, 4, dtype=f32)
-        fit_pose(matches, matches, 1.0)
+        box_round(mapped(matches[:, :2], fit_pose(matches, matches, 1.0)[0]))
 
 
 def _features(seen: Observation) -> Features:

@@ -22,12 +22,13 @@ from .points import lay
 from .portraits import Portraits, compare, make_portraits
 from .search.acceptance import accept
 from .search.bayes import REGION_SIZE, classifier_like, describe, join_classifiers
-from .search.stages import MAX_EFFORT, Candidates, evidence_of, examine, run_stages
+from .search.stages import Candidates, evidence_of, examine, run_stages
 from .search.sweeping import sweep
 from .sprites import make_sprite, object_pixels
 from .templates import Templates, make_templates, trace_outline
 
 COLOUR_SAMPLES = 3000
+EFFORT = 1.7
 LOOKS = 3  # candidates that get a closer look in one search
 # The closer look's log odds: a share of the cues' own, and these for fully alike surfaces and edges.
 CUE_SHARE, SURFACE_WORTH, EDGE_WORTH, BIAS = 0.35, 4.5, 5.5, -4.7
@@ -74,9 +75,7 @@ class RigidLearner(Learner[Model, RigidMatch]):
         frame = seen.once(Frame)
         matches = _best(name, taught, seen.searches[name].finalists, frame, HOPELESS_TAUGHT)[:1]
         if learnt:
-            best = _best(
-                name, learnt, run_stages(learnt, frame, MAX_EFFORT).finalists, frame, HOPELESS_LEARNT
-            )
+            best = _best(name, learnt, run_stages(learnt, frame, EFFORT).finalists, frame, HOPELESS_LEARNT)
             last = len(learnt.portraits.masks) - 1
             poses = sweep(learnt.portraits, last, learnt.last_pose, seen) / frame.scale[:, None].astype(f32)
             best += _best(name, learnt, examine(learnt, frame, last, poses), frame, HOPELESS_SWEPT)

@@ -85,6 +85,10 @@ class Hold:
         )
 
     @property
+    def box(self) -> np.ndarray:
+        return box_round(self.outline)
+
+    @property
     def interior(self) -> np.ndarray:
         """(INTERIOR_POINTS, 2) points of the frame that are spread over it."""
         pixels = np.flatnonzero(self.grip.view.mask)

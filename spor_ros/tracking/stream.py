@@ -21,7 +21,8 @@ from .tracks import Tracks
 
 BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance may still be followed
 MAX_GAP = 1.0  # seconds between frames, beyond which nothing is held
-THUMBNAIL = 20, 15
+SAMPLES, THUMBNAIL = (80, 60), (20, 15)
+BLACK = 12  # grey levels that keep a logarithm from amplifying the noise in shadows
 CUT = 0.25  # mean change in the logarithms of a thumbnail, which motion hardly makes
 
 
@@ -31,6 +32,7 @@ class Stream(Past):
         self.memories: dict[str, Memory] = {}
         self._tracks, self._schedule = Tracks(), Schedule()
         self._objects: Mapping[str, Fitted] = {}
+        self._recalling: set[str] = set()
         self._layout: tuple = ()
         self._thumbnail = np.zeros((*THUMBNAIL[::-1], 3), np.float32)
         self._previous = -math.inf  # the last frame's time
@@ -56,9 +58,7 @@ class Stream(Past):
         # A pose cannot be followed with a learnt model, or with one that has been fitted anew.
         stale = {match.name for match in known if match.model is not objects[match.name].model}
         known = [match for match in known if match.name not in stale]
-        due = self._schedule.due(objects, seen.seconds, interval if self._continuous else math.inf)
-        unsettled = {t.match.name for t in tracks if t.match.looked_at and t.hold and not t.is_confirmed}
-        due |= stale | slipped | unsettled
+        due = self._take_turns(seen.seconds, interval if self._continuous else math.inf, stale | slipped)
         lowered = {match.name: floors[match.name] - BENEFIT_OF_DOUBT for match in known}
         return Plan(objects, {**floors, **lowered}, due, known)
 
@@ -76,7 +76,14 @@ class Stream(Past):
                 tracks = [track for track in self._tracks.all if track.match.name == name]
                 own = [match for match in matches if match.name == name]
                 looked = second_look(
-                    name, fitted, learner, own, tracks, self.memories.get(name), seen, floors[name]
+                    name,
+                    fitted,
+                    learner,
+                    own,
+                    tracks,
+                    self.memories.get(name) if name in self._recalling else None,
+                    seen,
+                    floors[name],
                 )
                 verified += self._without_impostors(looked, seen)
         return verified
@@ -88,6 +95,18 @@ class Stream(Past):
         if self.learn:
             self._learn(seen)
         return [track.match for track in self._tracks.in_sight]
+
+    def _take_turns(self, seconds: float, interval: float, slipped: set[str]) -> set[str]:
+        """The objects to search for. It also chooses those among them whose learnt views are tried."""
+        tracks = self._tracks.all
+        unsettled = {track.match.name for track in tracks if not (track.hold and track.is_confirmed)}
+        settled = {track.match.name for track in tracks} - unsettled
+        # What only a closer look has found cannot be followed, and is looked at again until it is confirmed.
+        pending = {t.match.name for t in tracks if t.match.looked_at and t.hold and not t.is_confirmed}
+        due = self._schedule.due(self._objects, settled, seconds, interval) | slipped | pending
+        wanted = [name for name in self.memories if name in due and name not in settled]
+        self._recalling = self._schedule.recalls(wanted, unsettled, seconds, interval)
+        return due
 
     def _without_impostors(self, matches: list[Match], seen: Observation) -> list[Match]:
         """A learnt view that finds its object in what is surely another one is dropped."""
@@ -132,7 +151,8 @@ class Stream(Past):
     def _note_breaks(self, seen: Observation) -> None:
         """After a cut, everything is searched for. If time steps back or the size changes, the tracks end."""
         layout = seen.bgr.shape, seen.small.shape
-        thumbnail = np.log(cv2.resize(seen.small, THUMBNAIL, interpolation=cv2.INTER_AREA) + np.float32(12))
+        thumbnail = cv2.resize(cv2.resize(seen.small, SAMPLES), THUMBNAIL, interpolation=cv2.INTER_AREA)
+        thumbnail = np.log(thumbnail + np.float32(BLACK))
         afresh = seen.seconds <= self._previous or layout != self._layout
         if afresh:
             self._tracks.clear()

@@ -9,7 +9,7 @@ from ..core.boxes import overlap
 from ..core.match import Match
 from ..core.observation import Observation
 from ..core.patches import chained, turn_about
-from ..core.polygons import area_of, box_round, inside
+from ..core.polygons import area_of, inside
 from .holding import Hold
 from .steadying import Steadier
 
@@ -58,7 +58,7 @@ class Track:
     def drift(self, seconds: float) -> np.ndarray:
         """How far it should have moved by then."""
         if self.hold:
-            return box_round(self.hold.outline).reshape(2, 2).mean(axis=0) - self.match.centre
+            return (self.hold.box[:2] + self.hold.box[2:]) / 2 - self.match.centre
         return self._velocity * min(seconds - self.seen, MAX_COAST)
 
     def distance(self, match: Match, seconds: float) -> float:
@@ -70,10 +70,9 @@ class Track:
     def could_be(self, match: Match, seconds: float) -> bool:
         if not self.hold:
             return self.distance(match, seconds) < REACH + REACH_PER_SECOND * (seconds - self.seen)
-        outline = self.hold.outline
         return (
-            overlap(box_round(outline), match.box) > SAME_THING
-            or inside(match.interior, outline).mean() > PART
+            overlap(self.hold.box, match.box) > SAME_THING
+            or inside(match.interior, self.hold.outline).mean() > PART
         )
 
     def expects(self, match: Match) -> float:
@@ -102,7 +101,7 @@ class Track:
         return replace(
             last,
             log_odds=base + (self._vouched - base) / (1 + doubt / HALF_DOUBT),
-            box=box_round(outline),
+            box=self.hold.box,
             outline=outline,
             interior=self.hold.interior,
             pose=chained(move, last.pose),
@@ -148,6 +147,6 @@ class Track:
         if not self.hold:
             self.hold = Hold(seen, match.outline)
         elif may_correct:
-            agrees = overlap(box_round(self.hold.outline), match.box) >= SAME_OUTLINE
+            agrees = overlap(self.hold.box, match.box) >= SAME_OUTLINE
             self.hold.correct(seen, match.outline, EDGE_SLACK if agrees else math.inf)
-        return replace(match, outline=self.hold.outline, box=box_round(self.hold.outline))
+        return replace(match, outline=self.hold.outline, box=self.hold.box)
