@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 from demo.scene import MALLET, portrait
+from spor_ros.core.patches import size_of
 from spor_ros.core.view import View
 from spor_ros.paper.acceptance import ACCIDENT, presence
 from spor_ros.paper.bayes import fit_classifier, likeliest_classes
@@ -21,7 +22,6 @@ from spor_ros.paper.regions import describe, find_regions
 from spor_ros.paper.segmentation import base_colour, cluster_colours, search_areas
 from spor_ros.paper.synthesis import AffineSynthesiser
 from spor_ros.rigid.fit.clutter import rotation
-from spor_ros.rigid.fit.synthesis import size_of
 from spor_ros.rigid.sprites import make_sprite, object_pixels
 
 RED, YELLOW, BLUE, GREY = (40, 40, 200), (40, 210, 220), (190, 80, 40), (128, 128, 128)

@@ -46,6 +46,11 @@ def chained(second: np.ndarray, first: np.ndarray) -> np.ndarray:
     return both
 
 
+def size_of(pose: np.ndarray) -> float:
+    """How much a 2x3 map zooms. For a view's pose, that is the root of its area."""
+    return float(abs(pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0]) ** 0.5)
+
+
 def turn_about(
     centre: np.ndarray, angle: float, zoom: float = 1, shift: np.ndarray | float = 0
 ) -> np.ndarray:
@@ -64,9 +69,8 @@ def warped(picture: np.ndarray, to_picture: np.ndarray, size: tuple[int, int]) -
 
 def sample(seen: Observation, to_frame: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """A BGR patch of the frame. The small picture aliases less, so it serves where it is sharp enough."""
-    (a, b, _), (c, d, _) = to_frame.tolist()
     to_small = np.array([[seen.small.shape[1] / seen.size[0]], [seen.small.shape[0] / seen.size[1]]])
-    if abs(a * d - b * c) * to_small[0, 0] ** 2 >= 1:
+    if size_of(to_frame) * to_small[0, 0] >= 1:
         return warped(seen.small, to_frame * to_small, size)
     return warped(seen.bgr, to_frame, size)
 

@@ -4,6 +4,7 @@ A glimpse is a model of one such view. It borrows the taught model's axes and we
 synthesis: it is made in about two milliseconds.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from ..core.jit import f32
 from ..core.match import best_first
 from ..core.observation import Observation
-from ..core.patches import chained
+from ..core.patches import chained, size_of
 from ..core.recogniser import Learner, Sighting
 from .colour import learn_colours, likelihood_table
 from .fit.fitting import ANCHOR_BLUR, ANCHORS
@@ -28,11 +29,13 @@ from .sprites import make_sprite, object_pixels
 from .templates import Templates, make_templates, trace_outline
 
 COLOUR_SAMPLES = 3000
-EFFORT = 1.7
+EFFORT = 3.5  # of the search by learnt views: they are rough, and a small thing has many rivals
 LOOKS = 3  # candidates that get a closer look in one search
 # The closer look's log odds: a share of the cues' own, and these for fully alike surfaces and edges.
-CUE_SHARE, SURFACE_WORTH, EDGE_WORTH, BIAS = 0.35, 4.5, 5.5, -4.7
+CUE_SHARE, SURFACE_WORTH, EDGE_WORTH, BIAS = 0.33, 4.0, 6.0, -4.8
 CONTRAST_COST = 0.5  # for each factor of e between the variances of the two
+# Far smaller than it was last seen, a thing shows less of itself, and much else is like it.
+SHRINKAGE_COST, FREE_SHRINKAGE = 1.2, 0.4
 # Log odds by the cues, below which a candidate gets no look.
 HOPELESS_TAUGHT, HOPELESS_LEARNT, HOPELESS_SWEPT = -2.5, -4.5, -7.0
 
@@ -87,6 +90,9 @@ class RigidLearner(Learner[Model, RigidMatch]):
         pose = match.placement * frame.scale[:, None]
         surface, edges, contrast = compare(match.model.portraits, match.template, pose, seen, frame.gains)
         likeness = SURFACE_WORTH * surface + EDGE_WORTH * edges - CONTRAST_COST * contrast
+        if match.learnt_view is not None:
+            shrinkage = math.log((size_of(match.model.last_pose) + 1) / (size_of(pose) + 1))
+            likeness -= SHRINKAGE_COST * max(shrinkage - FREE_SHRINKAGE, 0)
         return CUE_SHARE * match.log_odds + likeness + BIAS
 
 

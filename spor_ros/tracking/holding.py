@@ -47,7 +47,7 @@ MIN_SAMENESS, MIN_EDGE, MIN_IN_FRAME = 0.65, 0.42, 0.55
 MIN_KEPT, MIN_KEPT_SLOWLY = 0.45, 0.2  # of its area after a moment, and after a while, as when it is covered
 MOMENT, WHILE = 5, 30  # frames
 # And it is steady, and fit to learn from, above these.
-STEADY_SAMENESS, STEADY_KEPT = 0.85, 0.8
+STEADY_SAMENESS, STEADY_KEPT, STEADY_EDGE = 0.85, 0.8, 0.6
 IDENTITY = np.eye(2, 3)
 
 
@@ -102,6 +102,7 @@ class Hold:
         return (
             self.sameness > STEADY_SAMENESS
             and math.prod([*self._kept][-MOMENT:]) > STEADY_KEPT
+            and self.edge > STEADY_EDGE
             and self.grip.in_frame == 1
         )
 

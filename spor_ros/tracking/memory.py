@@ -1,4 +1,8 @@
-"""What a stream has taught about one object. It never reaches the library."""
+"""What a stream has taught about one object. It never reaches the library.
+
+Only a proven instance leaves lasting views. Any other leaves one on trial, which bridges a moment out of
+sight and can prove nothing. So a false find cannot become a memory that confirms itself.
+"""
 
 import math
 from typing import Any
@@ -17,32 +21,42 @@ class Memory:
         self._learner = learner
         self._glimpses: Collection[Any] = Collection(MAX_VIEWS)
         self._considered = -math.inf
-        self._sighting: Sighting | None = None  # the latest, until it is needed
-        self._latest: Any = None  # and then its glimpse
+        # By whether it was proven, the latest sighting, which becomes a glimpse only when it is needed.
+        self._latest: dict[bool, Any] = {}
         self._model: Any = None
 
     @property
     def model(self) -> Any:
         """Of all its views, or None."""
-        if self._sighting:
-            self._latest, self._sighting = self._learner.glimpse(self.taught, self._sighting), None
-        if not self._model and (glimpses := self._glimpses.items + [self._latest] * bool(self._latest)):
-            self._model = self._learner.combine(glimpses)
+        if not self._model and (self._glimpses.items or self._latest):
+            for proven, latest in self._latest.items():
+                if isinstance(latest, Sighting):
+                    self._latest[proven] = self._learner.glimpse(self.taught, latest)
+            self._model = self._learner.combine([*self._glimpses.items, *self._latest.values()])
         return self._model
 
-    def note(self, sighting: Sighting) -> None:
-        self._sighting, self._model = sighting, None
+    def is_on_trial(self, view: int | None) -> bool:
+        """Whether that view of the model is. It is always the last."""
+        return False in self._latest and view == len(self._glimpses.items) + len(self._latest) - 1
+
+    def note(self, sighting: Sighting, proven: bool) -> None:
+        self._latest = {True: sighting} if proven else self._latest | {False: sighting}
+        self._model = None
         # A frame in which something was searched for has had its share of work.
         waited = abs(sighting.seen.seconds - self._considered)
-        if waited >= PERIOD * (2 if sighting.seen.searches else 1):
+        if proven and waited >= PERIOD * (2 if sighting.seen.searches else 1):
             self._considered, look = sighting.seen.seconds, look_of(sighting.view)
             if self._glimpses.is_new(look):
                 self._glimpses.add(look, self._learner.glimpse(self.taught, sighting))
+
+    def end_trial(self) -> None:
+        if self._latest.pop(False, None):
+            self._model = None
 
     def drop(self, view: int) -> None:
         """Forget one of the model's views."""
         if view < len(self._glimpses.items):
             self._glimpses.drop(view)
         else:
-            self._latest = None
+            del self._latest[[*self._latest][view - len(self._glimpses.items)]]
         self._model = None

@@ -124,6 +124,8 @@ class Stream(Past):
         return [match for match in matches if match not in impostors]
 
     def _learn(self, seen: Observation) -> None:
+        for name in self.memories.keys() - {track.match.name for track in self._tracks.all}:
+            self.memories[name].end_trial()
         best = {track.match.name: track for track in reversed(self._tracks.in_sight) if track.is_confirmed}
         for name, track in best.items():
             recogniser, model, *_ = self._objects[name]
@@ -132,7 +134,7 @@ class Stream(Past):
                     self.memories[name] = Memory(recogniser.learner, model)
                 grip = track.hold.grip
                 sighting = Sighting(seen, grip.view, grip.window.to_frame, track.match.view, track.match.pose)
-                self.memories[name].note(sighting)
+                self.memories[name].note(sighting, track.is_proven)
 
     def _note_objects(self, objects: Mapping[str, Fitted]) -> None:
         """What was learnt, and the trust in a track, end with the model that vouched for them."""

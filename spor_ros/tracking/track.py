@@ -26,7 +26,8 @@ COLLAPSE = 5.3  # a fall in log odds that blur does not explain: something else 
 
 # Log odds that a false find hardly reaches: after a closer look, and without one.
 SURE, SURE_AT_A_GLANCE = 1.0, 2.2
-CONFIRMATIONS = 2  # frames with such odds, after which it is held for as long as it is in sight, and learnt
+CONFIRMATIONS = 2  # frames with such odds, after which it is held for as long as it is in sight
+PROOF = 2.2  # log odds in one frame, after which the views of a confirmed instance last
 GRACE, MAX_GRACE = 1, 8  # until then: frames of holding that each further recognition earns, and at most
 EXPECTED = 1.0  # log odds for being where a confirmed instance has just been lost
 NEAR, SIMILAR_SIZE = 1.5, 2.0  # which means within so many of its sizes, and within this factor of its size
@@ -46,6 +47,7 @@ class Track:
         self.recognised: Match | None = match  #: as the recogniser gave it then, if it did
         self.hold: Hold | None = None
         self.is_missed = False  #: whether it was confirmed when it was lost, and has not been since
+        self.is_proven = False
         self._velocity = np.zeros(2)
         self._steadier = Steadier()
         self._confirmations, self._grace = 0, -GRACE
@@ -116,7 +118,9 @@ class Track:
             self._doubt += 1 - self.hold.sameness
         else:
             self.recognised, self._grace = match, min(self._grace + GRACE, MAX_GRACE)
-            self._confirmations += is_sure(match, own_log_odds + self.expects(match))
+            expected = self.expects(match)
+            self._confirmations += is_sure(match, own_log_odds + expected)
+            self.is_proven |= own_log_odds - expected >= PROOF
             self.is_missed &= not self.is_confirmed
             self._vouched, self._doubt = max(match.log_odds, SURE * self.is_confirmed), 0
             turn = self.hold.turn if self.hold else None
@@ -136,11 +140,13 @@ class Track:
         self.let_go()
 
     def let_go(self) -> None:
-        self.hold, self.is_missed = None, self.is_missed or self.is_confirmed
-        self._confirmations, self._grace = 0, -GRACE
+        is_missed = self.is_missed or self.is_confirmed
+        self.distrust()
+        self.hold, self.is_missed = None, is_missed
 
     def distrust(self) -> None:
-        self._confirmations, self._grace, self.is_missed = 0, 0, False
+        self._confirmations, self._grace = 0, -GRACE
+        self.is_missed = self.is_proven = False
 
     def _gripped(self, match: Match, may_correct: bool, seen: Observation) -> Match:
         """The match with the outline that is held. A sure one corrects a hold that has slipped."""

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ...core.jit import f32
+from ...core.patches import size_of
 from ..sprites import SPRITE_SIZE, Sprite, core_of, reflect_into
 from .clutter import Clutter, rotation
 
@@ -143,11 +144,6 @@ class Synthesiser:
         centre = pose[:, 2] + clutter.turn()[0] * size * rng.uniform(0.4, 0.8)
         cover = clutter.paste_photo if rng.random() < 0.5 else clutter.paint
         cover(canvas, clutter.polygon(centre, size * rng.uniform(0.3, 0.6)))
-
-
-def size_of(pose: np.ndarray) -> float:
-    """The root of the posed view's area."""
-    return float(abs(pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0]) ** 0.5)
 
 
 def _crop(sprite: Sprite, margin: int = 4) -> Sprite:

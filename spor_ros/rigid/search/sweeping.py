@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.jit import f32
 from ...core.observation import Observation
-from ...core.patches import chained, turn_about, warped
+from ...core.patches import chained, size_of, turn_about, warped
 from ...core.polygons import box_round, mapped
 from ..portraits import SIDE, Portraits, aligned
 
@@ -24,7 +24,7 @@ def sweep(portraits: Portraits, view: int, last_pose: np.ndarray, seen: Observat
     """The best few poses of a view, at about the size and turn of its `last_pose`. All map to the frame."""
     grey, found, swept = cv2.cvtColor(seen.small, cv2.COLOR_BGR2GRAY), [], 0
     ours = cv2.GaussianBlur(portraits.colours[view, ..., 0], (0, 0), 0.4 * SIDE / SIZE)
-    size, first = abs(np.linalg.det(last_pose[:, :2])) ** 0.5, int(seen.seconds / TURN_PERIOD) % len(GUESSES)
+    size, first = size_of(last_pose), int(seen.seconds / TURN_PERIOD) % len(GUESSES)
     hull = mapped(
         cv2.convexHull(cv2.findNonZero(portraits.masks[view])).reshape(-1, 2), portraits.to_view[view]
     )
