@@ -53,7 +53,8 @@ class Locator:
             surface = surface_of(self._hollowed(detection), camera, depth)
             around = surroundings(detection, camera, depth)
             if not surface or surface.coverage < WELL_COVERED:
-                guess = stand_on_support(camera.rays(detection.outline), around, up)
+                own = surface.points if surface else np.empty((0, 3))
+                guess = stand_on_support(camera.rays(detection.outline), own, around, up)
                 if guess and _is_plausible(guess, surface, span):
                     return guess
             if surface:

@@ -132,8 +132,36 @@ def test_glass_stands_where_its_outline_meets_the_table(detector, knows_up):
     assert box.extent == pytest.approx(glass.size, abs=0.02)
 
 
+def test_a_strip_of_depth_gives_the_height_of_a_flat_thing(detector):
+    book = Solid((1, 0, 0.02), (0.12, 0.2, 0.04))
+    box, _ = box_on_the_table(detector, book, spoil=lambda depth, _: depth * (np.arange(320) < 150))
+    assert box.centre == pytest.approx(book.centre, abs=0.015)
+    assert box.extent == pytest.approx([0.2, 0.12, 0.04], abs=0.02)
+
+
 def test_depth_that_is_a_few_pixels_off_hardly_moves_the_box(detector):
     tub = Solid((1, 0, 0.05), (0.25, 0.15, 0.1), 0.6)
     box, cloud = box_on_the_table(detector, tub, spoil=lambda depth, _: np.roll(depth, 4, axis=1))
     assert box.extent == pytest.approx(tub.size, abs=0.025)
     assert cloud[:, 2].min() > 0.002
+
+
+def test_any_outline_over_any_depth_gives_a_sound_box_or_none(tmp_path, rng):
+    detector = disc_detector(tmp_path, hole=0.6, width=0.2)[0]
+    table = cv2.resize(film(looking_at((1, 0, 0)))[0].depth.values, (640, 480))
+    depths = table, np.full((480, 640), 0.7), rng.uniform(0.2, 3, (480, 640)), np.zeros((480, 640))
+    flawed = [np.where(rng.random((480, 640)) < 0.7, np.nan, each) for each in depths]
+    for _ in range(400):
+        sides = 10 ** rng.uniform(-1, 2.8, 2) * (rng.random(2) < 0.95)
+        corners = rng.uniform(-30, 600, 2) + sides * rng.uniform(-1, 1, (rng.integers(3, 9), 2))
+        low, high = np.clip([corners.min(axis=0), corners.max(axis=0)], 0, (640, 480))
+        name = rng.choice(["round", "other"])
+        found = replace(ROUND, name=name, outline=corners.astype(np.float32), box=(*low, *(high - low)))
+        depth, up = (
+            Depth([*depths, *flawed][rng.integers(8)]),
+            [None, rng.normal(size=3), (0, 0, -1)][rng.integers(3)],
+        )
+        if box := detector.locate(found, CAMERA, depth, up):
+            assert np.isfinite([*box.centre, *box.extent, *box.covariance.flat]).all()
+            assert box.rotation @ box.rotation.T == pytest.approx(np.eye(3))
+            assert np.isfinite(cloud_of(replace(found, location=box), CAMERA, depth)).all()

@@ -76,6 +76,12 @@ def test_a_thing_that_is_moved_takes_its_id_along(errand, track_id):
     assert errand.look(MOVED, track_id=track_id, frames=3) == {1: near(MOVED)}
 
 
+def test_a_track_that_passes_to_a_twin_does_not_carry_the_thing_off(errand):
+    errand.look(CUP, track_id=1)
+    errand.look(pose=AWAY, frames=1)
+    assert errand.look(ELSEWHERE, pose=AWAY, track_id=1) == {1: near(CUP), 2: near(ELSEWHERE)}
+
+
 def test_one_wild_position_does_not_move_it(errand):
     errand.look(CUP, track_id=1)
     assert errand.look(MOVED, track_id=1, frames=1) == {1: near(CUP)}

@@ -45,7 +45,6 @@ class Outputs:
 
     def publish(self, sighting: Sighting, oriented_boxes: bool) -> None:
         header, namespace = sighting.header, self._node.get_namespace()
-        self.known.note(sighting)  # first, so that whoever hears of a thing can ask where it is
         self._detections.publish(array := detections_2d(TYPES, header, sighting.detections, oriented_boxes))
         self.finders.see(array)
         if (frames := messages.transforms(sighting, namespace)).transforms:

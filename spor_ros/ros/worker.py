@@ -129,9 +129,9 @@ class Worker(threading.Thread):
         with self._listener.updated():
             self._world.memory.forget(but=detector.library.objects)
             survey = self._world.survey(seen, header.frame_id, detections)
-            self._outputs.publish(
-                Sighting(header, bgr, camera, seen.depth, survey), parameters["oriented_boxes"]
-            )
+            sighting = Sighting(header, bgr, camera, seen.depth, survey)
+            self._outputs.known.note(sighting)
+        self._outputs.publish(sighting, parameters["oriented_boxes"])
         self._health.problems.update("TF", survey.problem, TF_DISCOVERY)
         self._health.count(header, arrived, self._detection_time)
 

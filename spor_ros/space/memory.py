@@ -82,6 +82,7 @@ class Memory:
     def __init__(self) -> None:
         self._things: list[_Thing] = []
         self._ids = itertools.count(1)
+        self._previous = -math.inf  # the last frame's time
 
     def known(self) -> list[Known]:
         """The last seen first, and of those the longest known."""
@@ -110,6 +111,7 @@ class Memory:
             ):
                 thing.miss(inspect(thing.box), seconds)
         self._prune(seconds)
+        self._previous = seconds
         return [owners[number].id for number in range(len(sights))]
 
     def shift(self, transform: np.ndarray, frame: str, since: float = -math.inf) -> None:
@@ -118,7 +120,7 @@ class Memory:
             thing.by_odometry = transform[:3, :3] @ thing.by_odometry + transform[:3, 3]
             if thing.seen >= since:
                 thing.box, thing.strays = thing.box.transformed(transform, frame), []
-                thing.boxes = deque((each.transformed(transform, frame) for each in thing.boxes), FUSED)
+                thing.boxes = deque([thing.box] * len(thing.boxes), FUSED)  # it stands for them all
 
     def _pair(self, sights: Sequence[Sight]) -> dict[int, _Thing]:
         """By the number of the sight: the thing in whose place it is, or whose track it continues."""
@@ -126,7 +128,9 @@ class Memory:
         for (number, sight), thing in itertools.product(enumerate(sights), self._things):
             if sight.name == thing.latest.name:
                 distance = thing.distance(sight.location)
-                tracked = sight.track_id is not None and sight.track_id == thing.latest.track_id
+                # After a gap, a track may have passed to a twin that the camera has turned to.
+                tracked = bool(sight.track_id) and thing.seen == self._previous
+                tracked &= sight.track_id == thing.latest.track_id
                 if distance <= 1 or tracked:
                     pairs.append((distance > 1, not thing.id, distance - tracked, number, thing))
         owners: dict[int, _Thing] = {}

@@ -25,6 +25,7 @@ TRIM = 0.01  # share of the points that may stick out of each side, as readings 
 GAP, MIN_PIECE = 0.05, 0.1  # a piece that is apart by this share of its length needs this share of the points
 TABLE_NORMAL = -0.3  # the optical y of a normal; with less, the plane is below the camera, and no wall
 MIN_ELEVATION = 0.1  # sine of the angle from which a top shows well enough to give the footprint
+TOP, MIN_TOP_POINTS = 0.25, 10  # the share of an outline that is its top, and the readings that measure it
 MIN_SIDE = 0.005  # metres
 GUESS_ERROR = 0.2  # deviation of a place that only the support gives, in the object's sizes
 _TURNS = np.radians(np.arange(0, 90, 3))
@@ -64,10 +65,12 @@ def stand_up_outline(rough: Location, outline: np.ndarray, up: np.ndarray) -> Lo
     return replace(box, centre=rough.centre, extent=np.maximum(box.extent, rough.extent[2]))
 
 
-def stand_on_support(rays: np.ndarray, around: np.ndarray, up: np.ndarray | None) -> Location | None:
-    """For a thing that gives no depth, such as glass: it stands where its outline's rays meet the support.
+def stand_on_support(
+    rays: np.ndarray, own: np.ndarray, around: np.ndarray, up: np.ndarray | None
+) -> Location | None:
+    """For a thing that gives little depth, such as glass: it stands where its outline's rays meet the support.
 
-    It is taken to be as deep as it is wide on average, as a tumbler is.
+    Unless some of its `own` points show its top, it is taken to be as deep as it is wide.
     """
     if len(around) < len(_SPOKES):
         return None
@@ -88,9 +91,18 @@ def stand_on_support(rays: np.ndarray, around: np.ndarray, up: np.ndarray | None
     upright = np.column_stack([across / ahead, slopes]) * near  # its outline on a pane at its front
     thickness = cv2.contourArea(upright.astype(np.float32)) / max(np.ptp(upright[:, 1]), MIN_SIDE)
     height = support.offset - (near + thickness) * slopes.min()
+    _, reach, rise = (own @ level).T
+    raised = rise > CLEARANCE * noise - support.offset
+    if np.count_nonzero(raised & (-rise < reach * (slopes.min() + TOP * np.ptp(slopes)))) >= MIN_TOP_POINTS:
+        height = support.offset + _ends(rise)[1]
+        thickness = (
+            (support.offset - height) / slopes.min() - near if slopes.min() > MIN_ELEVATION else thickness
+        )
     left, right = (end * (1 + thickness / 2 / near) for end in _ends(upright[:, 0]))
     extent = np.maximum([right - left, thickness, height], MIN_SIDE)
     centre = level @ ((left + right) / 2, near + thickness / 2, extent[2] / 2 - support.offset)
+    if extent[1] > extent[0]:
+        extent, level = extent[[1, 0, 2]], level @ about_z(-math.pi / 2)
     return Location(centre, extent, np.eye(3) * (GUESS_ERROR * extent.max()) ** 2, level)
 
 
