@@ -1,4 +1,4 @@
-"""Start both nodes, play a synthetic camera, teach a mug live, and show what comes back over DDS."""
+"""Start both nodes, play a synthetic camera, teach a mug live, look away, and ask where it was."""
 
 import math
 import shutil
@@ -11,8 +11,9 @@ import cv2
 import PIL.Image
 from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import Image
-from vision_msgs.msg import Detection2D, Detection2DArray
+from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
+from spor_ros.media.detection_messages import location_of
 from spor_ros.media.drawing import write
 from spor_ros.media.image_messages import decode_colour
 from spor_ros.media.pictures import encode_png
@@ -20,6 +21,7 @@ from spor_ros.ros.qos import LATCHED
 from spor_ros.ros.requests import teach_request
 
 from .rig import Rig, keep_off_the_network, repeating
+from .rover import Rover
 from .scene import CARTON, DUCK, MALLET, MUG, photograph
 
 RATE, FRAMES = 15, 60
@@ -32,11 +34,14 @@ def desk(progress):
         320 + 95 * progress,
         275 - 45 * math.sin(math.pi * progress),
         size=170 - 45 * progress,
+        distance=170 / (170 - 45 * progress),
         yaw=0.2 * round(2 * progress),
         roll=0.7 * math.sin(math.pi * progress),
     )
     duck, mallet = DUCK.at(150, 255, size=115, yaw=0.3), MALLET.at(555, 260, size=140, roll=-0.9)
-    return photograph(mug, duck, mallet, CARTON.at(365 - 120 * (1 - progress), 350 - 25 * progress, size=95))
+    return photograph(
+        mug, duck, mallet, CARTON.at(365 - 120 * (1 - progress), 350 - 25 * progress, size=95, distance=0.8)
+    )
 
 
 def describe(array):
@@ -78,33 +83,39 @@ def main(picture, animation):
         rig.start("trainer", models=models)
         answers, drawings = rig.listen(Detection2DArray, "detections"), rig.listen(Image, "debug_image")
         statuses = rig.listen(DiagnosticStatus, "training_status", LATCHED)
-        teach, camera = rig.publisher(Detection2D, "teach"), rig.publisher(Image, "image")
+        known = rig.listen(Detection3DArray, "known_objects", LATCHED)
+        teach, rover = rig.publisher(Detection2D, "teach"), Rover(rig, desk(0))
 
-        shot = desk(0)
-        with repeating(lambda: camera.publish(rig.image(shot.bgr)), RATE):
+        with repeating(rover.send, RATE):
             rig.wait(lambda: answers)
             click.echo(
                 f"The camera is synthetic. With the packaged objects it shows: {describe(answers[-1])}"
             )
             click.echo("Teaching the mug from a loose box.")
-            teach.publish(teach_request("mug", shot.loose_box()))
+            teach.publish(teach_request("mug", rover.shot.loose_box()))
             if rig.wait(lambda: statuses)[0].level != DiagnosticStatus.OK:
                 sys.exit(statuses[0].message)
             rig.wait(lambda: "mug" in describe(answers[-1]))
             untaught, moving = rig.wait(lambda: drawings)[0], len(drawings)
             for frame in range(FRAMES + 1):
-                shot, answered = desk(frame / FRAMES), len(answers)
+                rover.shot, answered = desk(frame / FRAMES), len(answers)
                 rig.wait(lambda answered=answered: len(answers) > answered)
                 if frame % 10 == 0:
                     click.echo(f"frame {frame:2}: {describe(answers[-1])}")
 
-    picture.write_bytes(encode_png(captioned(drawings[-1])))
-    click.echo(f"Saved the detector's last debug_image as {picture}")
+            film, rover.facing_away, answered = drawings[moving:], True, len(answers)
+            rig.wait(lambda: len(answers) > answered + RATE)
+            click.echo(f"The robot turns round, and sees {describe(answers[-1])}. It remembers:")
+            for thing in rig.wait(lambda: known and known[-1].detections):
+                click.echo(f"  {thing.results[0].hypothesis.class_id} at {location_of(thing)}")
+
+    picture.write_bytes(encode_png(captioned(film[-1])))
+    click.echo(f"Saved the last debug_image of the desk as {picture}")
     if animation:
         lesson, (x, y, width, height) = captioned(untaught), map(round, desk(0).loose_box())
         cv2.rectangle(lesson, (x, y), (x + width, y + height), WHITE, 2)
         write(lesson, "teach: mug", (x, y), WHITE)
-        save_gif(animation, [captioned(untaught), lesson], [*map(captioned, drawings[moving::2])])
+        save_gif(animation, [captioned(untaught), lesson], [*map(captioned, film[::2])])
 
 
 main()

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmark.kitchen import Kitchen, replay
 from benchmark.sets import LabelledSet, run_over, triples
 from spor_ros import Depth, Detector, Pinhole, Tracker
 
@@ -83,4 +84,13 @@ def test_the_centre_of_a_real_object_is_within_two_centimetres(learn, photograph
         )
         # The labelled point is the mesh's origin, under the foot of a drill that is 208 mm tall.
         misses.append(np.linalg.norm(centre - frame["centre_m"] - np.dot(frame["rotation"], [0, 0, -0.104])))
-    assert np.median(misses) < 0.02
+    assert np.median(misses) < 0.017
+
+
+def test_each_thing_in_the_kitchen_is_one_upright_instance_in_its_place(photographs, tmp_path):
+    kitchen = Kitchen(photographs / "streams/kitchen")
+    for each in replay(kitchen, kitchen.teach(tmp_path))[0].values():
+        assert len(each.instances) == 1
+        assert np.percentile(each.misses, 95) < 0.04
+        assert np.mean(np.abs(each.heights) < 0.02, axis=0).min() > 0.85
+        assert np.percentile(each.tilts, 90) < 4.5

@@ -68,7 +68,7 @@ def stand_up_outline(rough: Location, outline: np.ndarray, up: np.ndarray) -> Lo
 def stand_on_support(
     rays: np.ndarray, own: np.ndarray, around: np.ndarray, up: np.ndarray | None
 ) -> Location | None:
-    """For a thing that gives little depth, such as glass: it stands where its outline's rays meet the support.
+    """A thing that gives little depth, such as glass, stands where its outline's rays meet the support.
 
     Unless some of its `own` points show its top, it is taken to be as deep as it is wide.
     """

@@ -11,11 +11,11 @@ from conftest import ROOT
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CompressedImage, Image
 from vision_msgs.msg import Detection2DArray
 
 from demo.rig import Rig, repeating
-from demo.scene import FOCAL_LENGTH, MUG, photograph
+from demo.scene import MUG, photograph
 
 SHOT = photograph(MUG.at(380, 270))
 
@@ -118,12 +118,6 @@ def xyz(point):
 
 def place_of(detection):
     return xyz(detection.results[0].pose.pose.position)
-
-
-def calibration(focal_length=FOCAL_LENGTH):
-    return CameraInfo(
-        width=640, height=480, k=[focal_length, 0.0, 319.5, 0.0, focal_length, 239.5, 0.0, 0.0, 1.0]
-    )
 
 
 def busy_share(process, seconds=2):

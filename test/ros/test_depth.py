@@ -6,9 +6,10 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from demo.rover import calibration
 from spor_ros.ros.qos import LATCHED
 
-from .robot import SHOT, calibration, names, place_of, xyz
+from .robot import SHOT, names, place_of, xyz
 
 CENTRE = pytest.approx([0.1, 0.05, 1], abs=0.03)
 NOWHERE = [0, 0, 0]

@@ -4,12 +4,13 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_srvs.srv import Trigger
 
+from demo.rover import calibration
 from spor_ros import Library
 from spor_ros.ros import survey
 from spor_ros.ros.feed import terms_for
 from spor_ros.ros.wiring import Wiring
 
-from .robot import SHOT, calibration, place_of
+from .robot import SHOT, place_of
 from .test_depth import CENTRE, raw_depth
 
 #: By driver: its namespace; its colour, CameraInfo and aligned depth; and then its other pictures.

@@ -87,4 +87,5 @@ def test_the_demo(tmp_path):
     frames = [line for line in output.splitlines() if line.startswith("frame")]
     assert len(frames) == 7
     assert all(line.count("#") == 3 and "mug #3" in line for line in frames)
+    assert output.partition("It remembers:")[2].count("mug at") == 1
     assert (tmp_path / "demo.png").stat().st_size > 0

@@ -5,14 +5,11 @@ import re
 import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from conftest import ROOT
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
-from sensor_msgs.msg import CameraInfo, Image, PointCloud2
-from std_msgs.msg import Header
+from sensor_msgs.msg import PointCloud2
 from std_srvs.srv import Trigger
 from test_command import spor
 from tf2_msgs.msg import TFMessage
@@ -20,52 +17,17 @@ from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from demo.rig import repeating
+from demo.rover import UNTURNED, Rover
 from demo.scene import photograph
 from spor_ros import InputError
 from spor_ros.ros.client import Client, Outcome
 from spor_ros.ros.finders import service_name
 from spor_ros.ros.qos import LATCHED
 
-from .robot import SHOT, calibration, place_of, xyz
-from .test_depth import NOWHERE, raw_depth
+from .robot import SHOT, place_of, xyz
+from .test_depth import NOWHERE
 
-BARE = photograph()
 IN_BASE, IN_MAP = (pytest.approx([x, -0.1, 0.95], abs=0.04) for x in (1, 3))
-OPTICAL = -0.5, 0.5, -0.5, 0.5
-
-
-def link(stamp, parent, child, x=0.0, z=0.0, turn=(0.0, 0.0, 0.0, 1.0)):
-    pose = Transform(translation=Vector3(x=x, z=z), rotation=Quaternion(**dict(zip("xyzw", turn))))
-    return TransformStamped(header=Header(stamp=stamp, frame_id=parent), child_frame_id=child, transform=pose)
-
-
-class Rover:
-    """Its camera is 1 m over its base, which is 2 m along the map."""
-
-    def __init__(self, robot, mount=OPTICAL):
-        self.robot, self.shot, self.facing_away = robot, SHOT, False
-        node = robot.node
-        node.create_publisher(CameraInfo, "camera_info", LATCHED).publish(calibration())
-        fixed = link(robot.header().stamp, "base_link", "camera", z=1.0, turn=mount)
-        node.create_publisher(TFMessage, "/tf_static", LATCHED).publish(TFMessage(transforms=[fixed]))
-        self._tf, self._depth = (
-            node.create_publisher(TFMessage, "/tf", 100),
-            node.create_publisher(Image, "depth", 10),
-        )
-
-    @contextmanager
-    def driving(self):
-        with repeating(self._send, 10):
-            yield self
-
-    def _send(self):
-        shot, turn = (BARE, (0.0, 0.0, 1.0, 0.0)) if self.facing_away else (self.shot, (0.0, 0.0, 0.0, 1.0))
-        image, depth = self.robot.image(shot.bgr), raw_depth(self.robot, shot.depth)
-        depth.header, stamp = image.header, image.header.stamp
-        links = [link(stamp, "map", "odom", x=2.0), link(stamp, "odom", "base_link", turn=turn)]
-        self._tf.publish(TFMessage(transforms=links))
-        self._depth.publish(depth)
-        self.robot.camera.publish(image)
 
 
 def test_a_mug_is_remembered_until_its_place_is_seen_empty(robot):
@@ -77,7 +39,8 @@ def test_a_mug_is_remembered_until_its_place_is_seen_empty(robot):
     def things():
         return known[-1].detections if known else []
 
-    with Rover(robot).driving() as rover:
+    rover = Rover(robot, SHOT)
+    with repeating(rover.send, 10):
         robot.wait(lambda: things() and clouds and clouds[-1].width)
         points = np.frombuffer(clouds[-1].data, [("xyz", "<f4", 3), ("label", "<u4")])
         assert np.median(points["xyz"], axis=0) == pytest.approx([0.1, 0.05, 0.95], abs=0.04)
@@ -104,7 +67,7 @@ def test_a_mug_is_remembered_until_its_place_is_seen_empty(robot):
             with pytest.raises(InputError, match="map to moon"):
                 client.where(frame="moon")
 
-        rover.shot, rover.facing_away = BARE, False
+        rover.shot, rover.facing_away = photograph(), False
         robot.wait(lambda: not things())
         rover.shot = SHOT
         assert robot.wait(things)[0].id == "1"
@@ -118,7 +81,7 @@ def test_a_mug_is_remembered_until_its_place_is_seen_empty(robot):
 def test_the_guides_errand(robot):
     guide = (ROOT / "docs/errand.md").read_text().replace("/spor", robot.namespace)
     robot.start()
-    with Rover(robot).driving():
+    with repeating(Rover(robot, SHOT).send, 10):
         known = robot.listen(Detection3DArray, "known_objects", LATCHED)
         robot.wait(lambda: known and known[-1].detections)
         program = {}
@@ -165,6 +128,6 @@ def test_any_name_makes_a_valid_service(robot, name):
 
 def test_a_frame_with_x_ahead_gives_no_3d_and_is_named(robot):
     robot.start()
-    with Rover(robot, mount=(0.0, 0.0, 0.0, 1.0)).driving():
+    with repeating(Rover(robot, SHOT, mount=UNTURNED).send, 10):
         robot.diagnosis_with("x ahead")
         assert place_of(robot.answers[-1].detections[0]) == NOWHERE

@@ -16,13 +16,14 @@ from visualization_msgs.msg import MarkerArray
 
 from demo import cables
 from demo.rig import installed
+from demo.rover import calibration
 from demo.scene import BOTTLE, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library
 from spor_ros.media.image_messages import decode_colour
 from spor_ros.ros.qos import LATCHED
 from spor_ros.ros.requests import teach_request
 
-from .robot import SHOT, box_of, calibration, names
+from .robot import SHOT, box_of, names
 from .test_depth import raw_depth
 
 
