@@ -17,6 +17,7 @@ from demo.scene import CARTON, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, InputError, Library
 from spor_ros.core.camera import Depth
 from spor_ros.core.view import View
+from spor_ros.media.pictures import read_view
 from spor_ros.teaching.flaws import flaws_of
 
 SHOT = photograph(DUCK.at(330, 260))
@@ -112,6 +113,28 @@ def test_what_is_left_when_the_object_goes_is_not_learnt(tmp_path):
     assert "1 view," in result.stdout
     assert "lost 0.2 s in" in result.stdout
     assert "no frame 99" in spor("train", "duck", video, "--frame", 99).output
+
+
+def test_an_object_that_is_hidden_for_a_moment_is_found_anew_elsewhere(tmp_path):
+    later = [photograph(DUCK.at(150, 330, yaw=0.1 * n)) for n in range(2, 14)]
+    video = film(tmp_path / "a.avi", turning(3, 0.1) + [photograph().bgr] * 8 + [shot.bgr for shot in later])
+    assert "lost" not in spor("train", "duck", video, "--box", text_of(SHOT.loose_box())).stdout
+    assert max(shared(stored_masks("duck")[-1], shot.masks[0]) for shot in later) > 0.85
+
+
+def test_a_lesson_that_drifts_stops_and_keeps_its_good_views(tmp_path):
+    """The duck turns, and then fades into a blue thing, which can be held all the way."""
+    start = turning(6)
+    other = photograph(DUCK._replace(colour=(200, 60, 20)).at(340, 260, yaw=1)).bgr
+    fading = [cv2.addWeighted(start[-1], 1 - n / 8, other, n / 8, 0) for n in range(8)]
+    after = [
+        photograph(DUCK._replace(colour=(200, 60, 20)).at(340, 260, yaw=1 + n / 10)).bgr for n in range(32)
+    ]
+    video = film(tmp_path / "a.avi", start + fading + after)
+    assert "drifted" in spor("train", "duck", video, "--box", text_of(SHOT.loose_box())).stdout
+    views = [*map(read_view, Library().get("duck").pictures)]
+    assert len(views) > 1
+    assert all(blue < red for blue, _, red, _ in (cv2.mean(*view) for view in views))
 
 
 PICTURE, MASK = portrait(MUG)

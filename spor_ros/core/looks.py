@@ -11,12 +11,16 @@ SAME = 0.03  # a difference that noise and a rough mask can make
 CLEAR_TURN = TURNS // 12  # steps; a thing looks much the same at any smaller turn
 
 
-def look_of(view: View) -> np.ndarray:
-    """(frequencies, features): cover and shading in polar coordinates, of unit energy for the cover."""
+def look_of(view: View, max_contrast: float = np.inf) -> np.ndarray:
+    """(frequencies, features): cover and shading in polar coordinates, of unit energy for the cover.
+
+    Shading counts up to `max_contrast`, a logarithm, from its mean.
+    """
     x, y, width, height = cv2.boundingRect(view.mask)
     mask, bgr = view.mask[y : y + height, x : x + width], view.bgr[y : y + height, x : x + width]
     cover, lightness = mask / np.float32(255), np.log(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY) + np.float32(12))
-    layers = np.dstack([cover, cover * (lightness - lightness[mask > 0].mean())])
+    shading = (lightness - lightness[mask > 0].mean()).clip(-max_contrast, max_contrast)
+    layers = np.dstack([cover, cover * shading])
     zoom = RINGS / (REACH * cover.sum() ** 0.5)
     size = [max(round(zoom * side), 1) for side in (width, height)]
     layers = cv2.resize(layers, size, None, 0, 0, cv2.INTER_AREA)

@@ -7,11 +7,9 @@ import numpy as np
 
 from ..core.aim import Aim, Points
 from ..core.camera import Depth, Pinhole
-from ..core.collection import Collection
 from ..core.images import as_bgr
-from ..core.looks import look_of
+from ..core.observation import Observation
 from ..core.view import View
-from ..cutting.following import Follower
 from ..cutting.views import Cutter, make_view, mask_of
 from ..errors import InputError, blaming
 from ..library import Library
@@ -23,13 +21,13 @@ from ..media.clips import shots_from
 from ..media.pictures import read_view
 from ..media.shots import Clip, Shot
 from ..recognisers import RIGID
-from .flaws import flaws_of
+from ..tracking import holding
+from .pupil import Pupil, count_sides
 from .review import Review, review
 
 MAX_KEPT = 24  # views from one stream
 ENOUGH = 8  # different sides
 PATIENCE = 4.0  # seconds without a new view that end a live lesson
-PERIOD = 0.09  # seconds between the frames of a recording that are looked at
 LOST = 2.0  # seconds without the object that end any
 
 Frames = Iterable[tuple[float, np.ndarray]]  # seconds, and the picture
@@ -62,6 +60,7 @@ class Lesson:
         self._views: list[View] = []
         self._files: dict[int, Path] = {}  # of the views that are single pictures, by index
         self._notes: list[str] = []
+        self._followed = False
 
     def cut(
         self,
@@ -96,6 +95,8 @@ class Lesson:
                 self._files[len(self._views)] = picture.source
                 self._views.append(self._view_in(picture))
             return
+        if clip.live:
+            holding.warm_up()  # the camera would not wait for it
         shots = shots_from(clip, first)
         start = next(shots)
         image, drawn = start.decode(), start.read_mask()
@@ -104,7 +105,7 @@ class Lesson:
             self.add_view(image, mask)
         if clip.live:  # its clock ran on while the box was dragged
             start = next(shots, start)
-        frames = _thinned(progress(shots, max(clip.length - first, 0)), start.seconds)
+        frames = _decoded(progress(shots, max(clip.length - first, 0)), start.seconds)
         self.follow(image, mask, frames, seconds, clip.live)
 
     def _view_in(self, picture: Shot) -> View:
@@ -125,29 +126,20 @@ class Lesson:
         watcher: Watcher = lambda *_: None,
     ) -> None:
         """Add the views that the `frames` after `image` show anew, in their first `seconds`."""
-        if self._kind != RIGID:  # its bends are synthesised
+        if self._kind != RIGID or seconds == 0:  # a cable's bends are synthesised
             return
         known = [*self._taught_views(), *self._views]
-        collection = Collection[View](min(MAX_KEPT, MAX_VIEWS - len(known)), [*map(look_of, known)])
-        follower, last_seen, last_new = Follower(as_bgr(image), mask), 0.0, 0.0
+        pupil = Pupil(Observation(as_bgr(image)), mask, known, min(MAX_KEPT, MAX_VIEWS - len(known)))
         for now, frame in frames:
-            if (seconds is not None and now > seconds) or (live and now - last_new > PATIENCE):
+            if (seconds is not None and now > seconds) or (live and now - pupil.last_new > PATIENCE):
                 break
-            if (found := follower.find(bgr := as_bgr(frame))) is not None:
-                last_seen = now
-                if collection.is_new(look := look_of(View(bgr, found))) and (
-                    view := _if_flawless(bgr, found)
-                ):
-                    collection.add(look, view)
-                    last_new = now
-            elif now - last_seen > LOST:
-                self._notes.append(
-                    f"It was lost {last_seen:.1f} s in. Move it slowly, and hold it by an edge."
-                )
+            found = pupil.watch(seen := Observation(as_bgr(frame), now))
+            if ending := _ending(pupil, now):
+                self._notes.append(ending)
                 break
-            watcher(bgr, found, _standing(collection.sides))
-        self._views += collection.items
-        self._notes.append(_standing(collection.sides))
+            watcher(seen.bgr, found, _standing(pupil.sides))
+        self._views += pupil.views
+        self._followed = True
 
     def finish(self, width: float | None = None, sheet: Path | None = None) -> Review:
         """`width` is in metres, in the first view."""
@@ -165,6 +157,8 @@ class Lesson:
         width = None if 0 in strangers else width
         views = [view for index, view in enumerate(self._views) if index not in strangers]
         taught = self._library.add_views(self._name, views, width, self._kind, self._force)
+        if self._followed:  # counted in what was stored, so never more than the views
+            self._notes.append(_standing(count_sides(self._taught_views())))
         report = review(self._library, taught, sheet, self._notes)
         return report._replace(warnings=self._doubts + warnings + report.warnings)
 
@@ -178,21 +172,22 @@ class Lesson:
         return strangers if len(strangers) < len(self._views) else []
 
 
-def _thinned(shots: Iterable[Shot], start: float) -> Iterator[tuple[float, np.ndarray]]:
-    last = start
+def _decoded(shots: Iterable[Shot], start: float) -> Iterator[tuple[float, np.ndarray]]:
     for shot in shots:
-        if not 0 <= shot.seconds - last < PERIOD and (image := shot.decode_or_report()) is not None:
-            last = shot.seconds
-            yield last - start, image
+        if (image := shot.decode_or_report()) is not None:
+            yield shot.seconds - start, image
 
 
-def _if_flawless(bgr: np.ndarray, mask: np.ndarray) -> View | None:
-    """A better frame of this side will come. It will hardly be a larger one."""
-    try:
-        view = make_view(bgr, mask)
-    except InputError:
-        return None
-    return None if flaws_of(view).keys() - {"small"} else view
+def _ending(pupil: Pupil, now: float) -> str | None:
+    """Why the object can be followed no further."""
+    if now - pupil.last_seen > LOST:
+        return f"It was lost {pupil.last_seen:.1f} s in. Move it slowly, and hold it by an edge."
+    if now - pupil.doubted_since > LOST:
+        return (
+            f"The outline drifted off it {pupil.doubted_since:.1f} s in, so only the earlier views are kept. "
+            "Show it on a plainer background."
+        )
+    return None
 
 
 def _standing(count: int) -> str:
