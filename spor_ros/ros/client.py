@@ -18,6 +18,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray, LabelInfo
 
 from ..config import spellings_of
@@ -127,7 +128,11 @@ class Client:
         force: bool = False,
         outside: Points | None = None,
     ) -> str:
-        """Teach from the camera, following the object for `seconds` at most. Returns the trainer's report."""
+        """Teach from the camera, following the object for `seconds` at most. Returns the trainer's report.
+
+        Ctrl-C cancels the lesson, and is raised once the trainer has stopped. If that is too late, as the
+        views are already being stored, the report comes as usual.
+        """
         request_id = uuid.uuid4().hex
         answers: list[DiagnosticStatus] = []
 
@@ -137,10 +142,14 @@ class Client:
 
         subscription = self._node.create_subscription(DiagnosticStatus, "training_status", note, LATCHED)
         publisher = self._node.create_publisher(Detection2D, "teach", REQUESTS)
+        canceller = self._node.create_publisher(String, "cancel", REQUESTS)
         try:
 
             def trainer_runs() -> bool:
                 return bool(self._node.count_publishers(subscription.topic_name))
+
+            def is_over() -> bool:
+                return bool(answers) or not trainer_runs()
 
             if not self._wait(
                 lambda: trainer_runs() and publisher.get_subscription_count() > 0, 2 * DISCOVERY
@@ -149,11 +158,19 @@ class Client:
             points = listed(point)
             place = (*points[0], 0, 0) if len(points) else box or EVERYWHERE
             marks = {"points": points_text(points[1:]), "outside": points_text(listed(outside))}
-            publisher.publish(
-                teach_request(name, place, request_id, kind=kind, seconds=seconds, force=force, **marks)
-            )
-            self._wait(lambda: bool(answers) or not trainer_runs(), seconds + TEACHING)
+            request = teach_request(name, place, request_id, kind=kind, seconds=seconds, force=force, **marks)
+            try:
+                publisher.publish(request)
+                self._wait(is_over, seconds + TEACHING)
+            except KeyboardInterrupt:
+                self._wait(lambda: canceller.get_subscription_count() > 0, DISCOVERY)
+                canceller.publish(String(data=request_id))
+                self._wait(is_over, TEACHING)
+                if not answers or answers[0].level != DiagnosticStatus.OK:
+                    raise
+                return f"{answers[0].message}\nIt was too late to cancel. `spor restore` undoes the lesson."
         finally:
+            self._node.destroy_publisher(canceller)
             self._node.destroy_publisher(publisher)
             self._node.destroy_subscription(subscription)
         if not answers:

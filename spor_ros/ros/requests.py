@@ -11,6 +11,7 @@ from ..core.aim import Points
 from ..errors import InputError
 
 EVERYWHERE = 0, 0, 1e5, 1e5  # a box that is clipped to any frame
+CANCELLED = "the lesson was cancelled, and nothing was taught"
 
 
 class Request(NamedTuple):

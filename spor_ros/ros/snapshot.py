@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
 from ..core.camera import Depth, Pinhole
@@ -48,6 +49,10 @@ class Photographer:
         self._wiring = Wiring(owner, self._node, settings["image_transport"])
         steady_timer(owner, FOLLOW_PERIOD, self._watch_graph)
 
+    def listen(self, kind: type, topic: str, callback: Callable, qos: QoSProfile) -> None:
+        """Subscribe to a topic that is to be heard while a callback of the owner films."""
+        self._node.create_subscription(kind, topic, callback, qos)
+
     def close(self) -> None:
         self._executor.shutdown()
         self._node.destroy_node()
@@ -65,7 +70,7 @@ class Photographer:
             yield Snapshot(0, bgr, self._geometry(camera, first.header, bgr))
             start = time.monotonic()
             while self._wait(camera, lambda: bool(frames), SILENCE):
-                self._take_what_waits()  # what came meanwhile is old
+                self.take_what_waits()  # what came meanwhile is old
                 newest = frames.pop()
                 frames.clear()
                 with suppress(InputError):
@@ -96,7 +101,7 @@ class Photographer:
             return str(error)
         return (pinhole, depth) if pinhole and depth else f"no depth came on {camera.depth.source.topic}"
 
-    def _take_what_waits(self) -> None:
+    def take_what_waits(self) -> None:
         for _ in range(3 * QUEUE):  # colour, CameraInfo and depth
             self._executor.spin_once(0)
 

@@ -10,6 +10,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Point
 from helpers import overlap, save
 from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D
 from visualization_msgs.msg import MarkerArray
@@ -141,6 +142,23 @@ def test_the_command_teaches_a_turning_object_through_the_trainer(robot):
     assert len(Library(robot.models).get("duck").pictures) >= 5
     assert (refusal.returncode, "next to nothing" in refusal.stderr) == (1, True)
     robot.wait(lambda: robot.camera.get_subscription_count() == 0)
+
+
+@pytest.mark.parametrize("way", ["ctrl-c", "topic"])
+def test_a_cancelled_lesson_teaches_nothing_and_the_next_one_is_taught(robot, way):
+    robot.start("trainer")
+    previews, cancel = robot.listen(Image, "preview", LATCHED), robot.publisher(String, "cancel")
+    statuses = robot.listen(DiagnosticStatus, "training_status", LATCHED)
+    shots = [photograph(DUCK.at(330, 260, yaw=n / 10)) for n in range(32)]
+    command = [installed("spor"), "train", "duck", "--live", "--namespace", robot.namespace]
+    with robot.play(lambda: robot.image(shots[min(len(previews), 31)].bgr)):
+        with subprocess.Popen([*command, "--point", "330,280"]) as teacher:
+            robot.wait(lambda: len(previews) > 2)
+            teacher.send_signal(signal.SIGINT) if way == "ctrl-c" else cancel.publish(String())
+            assert teacher.wait(60) == 1
+        assert "cancelled" in robot.wait(lambda: statuses)[0].message
+        assert not Library(robot.models).names()
+        assert train(robot, name="duck", box=f"{[round(each) for each in shots[0].loose_box()]}").success
 
 
 def test_the_command_says_when_no_trainer_runs(robot):
