@@ -25,7 +25,8 @@ SAME, RIVAL = 0.9, 0.5  # overlaps of two figures: above which they are one, and
 HANDLE_ROOM = 0.3  # round the figure, in its longer sides, for parts that it lacks
 CALM = 0.13  # busyness beyond that room, above which those parts would be clutter
 SNAP_ROOM, SNAP_SIDE, SNAP_SLACK = 0.2, 100, 3.0  # for the last look at the outline
-WHOLE, CLEAR_LEAD = 3.35, 0.08  # the wholeness of a sure cut, and its lead over any rival
+WHOLE, CLEAR_LEAD = 3.35, 0.05  # the wholeness of a sure cut, and its lead over any rival
+FLAT_LEAD, EVEN_SIDE = 0.7, 45  # more over a smaller one, if it is as even at that size as a tile or a sheet
 DEPTH_WORTH = 1.0  # wholeness for standing clear in depth
 UNSEEN_WHOLENESS = 3.5  # the least of what stands alone in depth: a white mug on paper shows none
 DEPTH_CREDIT = 0.1  # where both are as good, depth's own figure is the surer to be complete
@@ -38,7 +39,8 @@ def cut_at(picture: Picture, point: np.ndarray, relief: Relief | None) -> Cut:
         clear = relief.stands_clear(mask) if relief else 1  # without depth, nothing speaks against it
         return wholeness(picture, mask, point) - DEPTH_WORTH * trust * (1 - clear)
 
-    best, best_merit, merits = None, -np.inf, {}
+    merits: dict[Sequence[int], float] = {}
+    best, best_merit = None, -np.inf
     for mask in _proposals(picture, point):
         merits[cv2.boundingRect(mask)] = worth = merit(mask)
         if worth > best_merit:
@@ -51,9 +53,19 @@ def cut_at(picture: Picture, point: np.ndarray, relief: Relief | None) -> Cut:
             best, best_merit = mask, worth
     if best is None:
         raise InputError("no object stands out at that point: give a box round it, or a mask")
-    box = cv2.boundingRect(best)
-    rival = max((worth for other, worth in merits.items() if _overlap(other, box) < RIVAL), default=0)
-    return Cut(best, doubtful=best_merit < max(WHOLE, rival + CLEAR_LEAD))
+    return Cut(best, doubtful=best_merit < max(WHOLE, _rivalry(picture, best, merits)))
+
+
+def _rivalry(picture: Picture, mask: np.ndarray, merits: dict[Sequence[int], float]) -> float:
+    """The merit that a mask needs for a clear lead over the different ones in `merits`, which go by box."""
+    box, window = cv2.boundingRect(mask), Window.round(picture, mask, SNAP_ROOM, EVEN_SIDE)
+    evenness = window.canvas.evenness(window.shrink(mask) > 0)
+    needed = [
+        merit + CLEAR_LEAD + FLAT_LEAD * evenness * (other[2] * other[3] < box[2] * box[3])
+        for other, merit in merits.items()
+        if _overlap(other, box) < RIVAL
+    ]
+    return max(needed, default=0)
 
 
 def _proposals(picture: Picture, point: np.ndarray) -> Iterator[np.ndarray]:

@@ -22,7 +22,7 @@ from demo.scene import BOTTLE, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library
 from spor_ros.media.image_messages import decode_colour
 from spor_ros.ros.qos import LATCHED
-from spor_ros.ros.requests import teach_request
+from spor_ros.ros.requests import Request, points_text, teach_request
 
 from .robot import SHOT, box_of, names
 from .test_depth import raw_depth
@@ -202,3 +202,9 @@ def test_a_view_unlike_all_others_is_taught_only_if_the_request_forces_it(robot)
         robot.wait(lambda: len(statuses) == 2)
     assert "unlike every other view" in statuses[0].message
     assert "has 2 views" in statuses[1].message
+
+
+def test_a_request_carries_further_points():
+    marks = {"points": points_text([(3, 4), (5.5, 6)]), "outside": points_text([(7, 8)])}
+    request = Request().updated_by(teach_request("mug", (1, 2, 0, 0), **marks))
+    assert (request.point, request.outside) == ([[1, 2], [3, 4], [5.5, 6]], [[7, 8]])
