@@ -181,3 +181,8 @@ def test_a_bag_is_cut_with_its_depth(tmp_path, options, truth):
     )
     spor("train", "cup", bag, "--point", "128,91", *options)
     assert shared(stored_masks("cup")[0] > 0, truth[part]) > 0.8
+
+
+@pytest.mark.parametrize("box", [None, (90, 80, 140, 70)], ids=["none", "far too wide"])
+def test_bare_ground_is_not_taken_to_fill_a_box(box):
+    assert shared(cut(painted((CUP, RED)), box=box), CUP) > 0.8

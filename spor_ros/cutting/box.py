@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.aim import Cut
 from ..errors import InputError
+from .edges import outline_of
 from .figure import EXCLUDED, MAX_ZOOM, Picture, Window, depth_in, main_part, raggedness
 from .loop import best_loop
 from .relief import Relief
@@ -28,6 +29,7 @@ MIN_EDGE_SHARE = 0.1
 LOOP_SIDE = 100
 LOOP_ODDS = -1.0, 2.0  # limits to what a colour says: a shaded side often has the ground's
 LOOP_SLACK = 1.5  # pixels by which a loop misses the outline
+REAL_EDGE = 0.63  # a strength that a shaded side has, and a table's grain has not
 BEYOND_LOOP = -1.5  # log odds for what lies beyond it, such as a second dish of the same colour
 FILLED, UNFILLED_COST = 0.68, 2.0  # a figure that reaches less far towards a side is probably a part
 RAGGED_COST = 0.1
@@ -43,6 +45,8 @@ class Box(Window):
     """A box with its surroundings, at `side` pixels for its longer side."""
 
     def __init__(self, picture: Picture, low: np.ndarray, high: np.ndarray, side: float) -> None:
+        #: Otherwise it is the whole picture, which the object need not fill.
+        self.drawn = bool((high - low < picture.bgr.shape[1::-1]).any())
         margin = CONTEXT * (high - low)
         super().__init__(picture, low - margin, high + margin, side / (high - low).max())
         # Where the box reaches the picture's border, a strip of it stands for the background.
@@ -66,13 +70,12 @@ def cut_in_box(picture: Picture, low: np.ndarray, high: np.ndarray, relief: Reli
     box = Box(picture, low, high, min(LOOP_SIDE, MAX_ZOOM * (high - low).max()))
     proposals = []
     if (by_colours := _cut_by_colours(picture, low, high)) is not None:
-        by_edges = box.to_picture(_cut_by_edges(box))
-        for mask, credit in (
-            (by_colours, COLOUR_CREDIT),
-            (by_edges, 0),
-            (by_colours & by_edges, AGREED_CREDIT),
-        ):
-            proposals.append((_merit(box, mask, relief) + credit, mask))
+        proposals.append((_merit(box, by_colours, relief) + COLOUR_CREDIT, by_colours))
+        if box.drawn:
+            by_edges = box.to_picture(loop := _cut_by_edges(box))
+            proposals.append((_merit(box, agreed := by_colours & by_edges, relief) + AGREED_CREDIT, agreed))
+            if _is_borne_out(box, loop, box.shrink(by_colours) > 127):
+                proposals.append((_merit(box, by_edges, relief), by_edges))
     if relief and relief.alone:
         mask = relief.outlined(picture.bgr)
         if mask[low[1] : high[1], low[0] : high[0]].sum() > (1 - MAX_OUTSIDE) * mask.sum():
@@ -88,9 +91,16 @@ def _merit(box: Box, mask: np.ndarray, relief: Relief | None, least_edges: float
     if not (figure := box.shrink(mask) > 127).any():
         return -np.inf
     edges = max(box.canvas.edges.round(figure).mean(), least_edges)
-    short = np.maximum(FILLED - box.reach(figure), 0).sum()
+    short = np.maximum(FILLED - box.reach(figure), 0).sum() if box.drawn else 0
     buried = 1 - relief.stands_clear(mask) if relief else 0
     return float(edges - UNFILLED_COST * short - RAGGED_COST * raggedness(figure) - DEPTH_WORTH * buried)
+
+
+def _is_borne_out(box: Box, loop: np.ndarray, figure: np.ndarray) -> bool:
+    """Whether it has edges where it leaves the figure. In a very loose box it bulges over bare ground."""
+    x, y = outline_of(loop).T
+    added = box.canvas.edges.round(loop)[depth_in(~figure)[y, x] > 2 * LOOP_SLACK]
+    return not added.size or bool(added.mean() > REAL_EDGE)
 
 
 def _cut_by_edges(box: Box) -> np.ndarray:
