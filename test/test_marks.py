@@ -33,6 +33,7 @@ def test_a_marked_thing_is_silenced_wherever_it_is_put_until_that_is_undone(mode
     assert overlap(only.box, moved.box(1)) > 0.8
     assert only.score == before[0].score
     assert len(Library(models).get("mug").pictures) == 1
+    assert "Marked as not it: 1" in spor("show", "mug", "--models", models).stdout
     spor("restore", "--models", models)
     assert len(mugs(models, moved.bgr)) == 2
 
@@ -60,7 +61,7 @@ def test_a_marked_cable_is_silenced_in_another_bend(tmp_path):
 
 def test_the_object_itself_is_refused(models):
     shot = photograph(MUG.at(330, 260))
-    with pytest.raises(InputError, match="just like view 001"):
+    with pytest.raises(InputError, match="just like 'mug' itself"):
         Library(models).mark("mug", shot.bgr, shot.box())
     assert not Library(models).get("mug").marks.folder.exists()
 

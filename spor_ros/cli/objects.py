@@ -53,9 +53,10 @@ def show(name: str, sheet: Path | None, models: Path | None) -> None:
     use_threads(1)
     library = _library(models)
     taught = library.require(name)
-    options.tell(
-        review(library, taught, sheet, [f"Views: {' '.join(each.stem for each in taught.pictures)}"])
-    )
+    notes = [f"Views: {' '.join(each.stem for each in taught.pictures)}"]
+    if marks := taught.marks.pictures:
+        notes.append(f"Marked as not it: {len(marks)}, in {taught.marks.folder}")
+    options.tell(review(library, taught, sheet, notes))
 
 
 @click.command()

@@ -58,9 +58,11 @@ def add_mark(taught: TaughtObject, seen: Observation, aim: Aim, background: Back
     # Nothing is saved until the mark has passed.
     model = recogniser.fit([*map(read_view, marks.pictures), *new.values()], seen.grey)
     fitted = fitted._replace(marks=model)
-    if not force and (label := _view_at_risk(taught, fitted, seen.grey)):
+    is_suspect = alarm is not None and fitted.best_odds(alarm, seen) >= SUSPECT
+    still_passes = alarm is not None and not fitted.is_marked(alarm, seen)
+    if not force and ((is_suspect and still_passes) or _puts_a_view_at_risk(taught, fitted, seen.grey)):
         raise InputError(
-            f"that looks just like view {label} of {name!r}, so it was not marked. "
+            f"that looks just like {name!r} itself, so it was not marked. "
             "If it really is another thing, use --force"
         )
     if new:
@@ -69,9 +71,9 @@ def add_mark(taught: TaughtObject, seen: Observation, aim: Aim, background: Back
         views.store(taught, marks, new)
 
     warnings = []
-    if alarm and fitted.best_odds(alarm, seen) >= SUSPECT:
+    if is_suspect:
         warnings.append(f"It looks very much like {name!r} itself. If it is, use `spor restore`.")
-    if alarm and not fitted.is_marked(alarm, seen):
+    if still_passes:
         warnings.append(f"It still looks more like {name!r} than like its mark. Try a closer box.")
     return Mark(view, alarm.score if alarm else 0.0, warnings)
 
@@ -109,8 +111,8 @@ def _mask_of(alarm: Match | None, aim: Aim, fitted: Fitted, seen: Observation) -
     return matched
 
 
-def _view_at_risk(taught: TaughtObject, fitted: Fitted, grey: bool) -> str | None:
-    """The label of a taught view that the marks explain about as well as the object does."""
+def _puts_a_view_at_risk(taught: TaughtObject, fitted: Fitted, grey: bool) -> bool:
+    """Whether the marks explain a taught view about as well as the object does."""
     pictures = taught.pictures
     for picture in pictures[:: -(-len(pictures) // CHECKED_VIEWS)]:
         bgr, mask = read_view(picture)
@@ -118,5 +120,5 @@ def _view_at_risk(taught: TaughtObject, fitted: Fitted, grey: bool) -> str | Non
         own = _alarm_at(Aim(cv2.boundingRect(mask)), fitted, seen)
         rivals = fitted.recogniser.rivals(own, fitted.marks, seen) if own else []
         if own and rivals and rivals[0].log_odds > max(own.log_odds - LEAST_LEAD, 0):
-            return picture.stem
-    return None
+            return True
+    return False
