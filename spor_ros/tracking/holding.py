@@ -11,6 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..core.images import grow
 from ..core.jit import f32, kernel
 from ..core.match import INTERIOR_POINTS
 from ..core.observation import Observation
@@ -30,7 +31,7 @@ CONTEXT = 6  # window pixels round the thing that are sought with it; more backg
 LEAST_REACH, MOST_REACH = 0.6, 2.5  # how far it may be from where it is expected, in its sizes
 JERK = 0.12  # of the frame's width: within those limits, it is sought as far as a camera may swing
 SHIFT_COST = 0.15  # correlation that the furthest place must gain, so that a twin is not taken for it
-CLEARANCE = np.ones((7, 7), np.uint8)  # flow nearer to the thing than this is partly the thing's
+CLEARANCE = 3  # pixels; flow nearer to the thing than this is partly the thing's
 
 # The samples of a profile that show the thing's colours, and the ground's, and how fast each is learnt.
 OWN_BAND, GROUND_BAND = (
@@ -70,19 +71,23 @@ class Grip(NamedTuple):
         return cls(outline, window, View(bgr, mask), cv2.transform(bgr, TO_COLOURS), in_frame)
 
 
+class Snapped(NamedTuple):
+    """An outline after snapping, in the frame's pixels."""
+
+    exact: np.ndarray  #: for reporting
+    smooth: np.ndarray  #: for carrying on to the next frame
+    edge: float  #: how clear its edge is, from 0 to 1
+
+
 class Hold:
     def __init__(self, seen: Observation, outline: np.ndarray) -> None:
         self.sameness = 1.0  #: its correlation with how it looked in the last frame
         self.turn = 0.0  #: radians since the last frame, counter-clockwise as displayed
         self._shift = np.zeros(2)
-        self._kept: deque[float] = deque(
-            maxlen=WHILE
-        )  # of its area in each frame, beyond what motion explains
+        self._kept = deque[float](maxlen=WHILE)  # of its area in each frame, motion aside
         self.grip = Grip.of(seen, evenly(clockwise(outline), POINTS))
         self._own, self._ground = self._colours_beside()
-        self.outline, self.edge = self._snap(
-            seen, self.grip.window, self.grip.colours, self.grip.window.inward(self.grip.outline)
-        )
+        self.outline, _, self.edge = self._snap(seen, self.grip)
 
     @property
     def box(self) -> np.ndarray:
@@ -117,27 +122,26 @@ class Hold:
         window = last.window._replace(corner=last.window.corner + shift)
         colours = cv2.transform(window.cut(seen), TO_COLOURS)
         flow = flow_between(before, cv2.extractChannel(colours, 0))
-        motion, ground_motion = fit_motion(flow, mask), fit_motion(flow, 255 - cv2.dilate(mask, CLEARANCE))
-        sameness = correlation(last.colours, warped(colours, motion, window.size), cv2.dilate(mask, None))  # type: ignore[call-overload]
+        motion, ground_motion = fit_motion(flow, mask), fit_motion(flow, 255 - grow(mask, CLEARANCE))
+        sameness = correlation(last.colours, warped(colours, motion, window.size), grow(mask, 1))
         if sameness < MIN_SAMENESS:
             return False
         # Snap the moved outline onto edges.
         expected = mapped(last.window.inward(last.outline), motion)
-        outline, edge = self._snap(seen, window, colours, expected, (motion, ground_motion))
-        area = area_of(outline)
-        if area < LEAST_AREA or edge < MIN_EDGE or _in_frame(outline, seen).mean() < MIN_IN_FRAME:
+        moved = last._replace(outline=window.outward(expected), window=window, colours=colours)
+        exact, outline, edge = self._snap(seen, moved, (motion, ground_motion))
+        grip = Grip.of(seen, window.outward(evenly(snapping.eased(window.inward(outline)), POINTS)))
+        # It is lost if it has no edge, leaves the frame, or dwindles.
+        area = area_of(grip.outline)
+        if area < LEAST_AREA or edge < MIN_EDGE or grip.in_frame < MIN_IN_FRAME or not grip.view.mask.any():
             return False
         kept = [*self._kept, area / max(area_of(expected) / window.zoom**2, 1)]
         if math.prod(kept[-MOMENT:]) < MIN_KEPT or math.prod(kept) < MIN_KEPT_SLOWLY:
             return False
 
-        grip = Grip.of(seen, window.outward(evenly(snapping.eased(window.inward(outline)), POINTS)))
-        if not grip.view.mask.any():
-            return False
-
-        self.grip, self.outline, self.edge, self.sameness, self._shift = grip, outline, edge, sameness, shift
+        self.grip, self.outline, self.edge, self.sameness, self._shift = grip, exact, edge, sameness, shift
         self.turn = math.atan2(motion[0, 1] - motion[1, 0], motion[0, 0] + motion[1, 1])
-        self._kept.append(kept[-1] * area_of(grip.outline) / area)
+        self._kept.append(kept[-1])
         own, ground = self._colours_beside()
         self._own += OWN_RATE * (own - self._own)
         self._ground += GROUND_RATE * (ground - self._ground)
@@ -146,23 +150,17 @@ class Hold:
     def correct(self, seen: Observation, outline: np.ndarray, slack: float) -> None:
         """Take another outline in the same frame, unless the held one's edge is clearer by `slack`."""
         grip = Grip.of(seen, evenly(clockwise(outline), POINTS))
-        snapped, edge = self._snap(seen, grip.window, grip.colours, grip.window.inward(grip.outline))
+        snapped, _, edge = self._snap(seen, grip)
         if edge + slack >= self.edge:
             self.grip, self.outline, self.edge = grip, snapped, edge
             if slack == math.inf:
                 self._own, self._ground = self._colours_beside()
                 self._kept.clear()
 
-    def _snap(
-        self,
-        seen: Observation,
-        window: Window,
-        colours: np.ndarray,
-        outline: np.ndarray,
-        motions: tuple[np.ndarray, np.ndarray] | None = None,
-    ) -> tuple[np.ndarray, float]:
-        """From an outline in the window: the snapped one in the frame, and how clear its edge is."""
-        normals, in_frame = snapping.normals_of(outline), _in_frame(window.outward(outline), seen)
+    def _snap(self, seen: Observation, grip: Grip, motions: tuple[np.ndarray, ...] = ()) -> Snapped:
+        """`motions` are the thing's and the ground's, from the last frame's window to this grip's."""
+        window, colours, outline = grip.window, grip.colours, grip.window.inward(grip.outline)
+        normals, in_frame = snapping.normals_of(outline), _in_frame(grip.outline, seen)
         profile, by_motion = snapping.profile_of(colours, outline, normals, IDENTITY), 0.0
         edges, by_colour = snapping.edges_of(profile), snapping.colour_votes(profile, self._own, self._ground)
         if motions:
@@ -171,7 +169,11 @@ class Hold:
             by_motion = snapping.motion_votes(profile, *earlier)
         shifts = snapping.best_shifts(edges, by_colour, by_motion) * in_frame
         edge = edges[np.arange(POINTS), shifts + REACH] @ in_frame / max(np.count_nonzero(in_frame), 1)
-        return window.outward(snapping.moved(outline, normals, shifts)), float(edge)
+        exact, smooth = (
+            snapping.on_crests(outline, normals, shifts, edges),
+            snapping.moved(outline, normals, shifts),
+        )
+        return Snapped(window.outward(exact), window.outward(smooth), float(edge))
 
     def _colours_beside(self) -> tuple[np.ndarray, np.ndarray]:
         """Histograms of the colours just inside the outline, and just outside."""

@@ -1,6 +1,8 @@
 """A stream's closer look at doubtful matches: a track that starts wrongly would be held, and learnt."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 from ..core.match import Match, best_first
 from ..core.observation import Observation
@@ -13,51 +15,66 @@ MAX_LOOKS = 4  # at one object's matches in a frame
 LENIENCE = 0.2  # log odds by which a match may keep more than the look gives it, which misses new sides
 RIVALRY = 1.0  # log odds: beside a confirmed instance, a doubtful one is more often a lookalike than a twin
 PLAIN = 1.0  # log odds above the threshold at which a match needs no help
-CLEAR_EDGE = 0.58  # round what a learnt view finds: a bare wall has the surface of many plain things
+CLEAR_EDGE = 0.58  # round what only the look finds: a bare wall has the surface of many plain things
 ON_TRIAL = PROOF - 0.2  # the most log odds that a view on trial can give
 MAX_DOUBT = 1.0  # log odds: what the background has silenced, no look brings back
 
 
-def second_look(
-    name: str,
-    fitted: Fitted,
-    learner: Learner,
-    matches: list[Match],
-    tracks: list[Track],
-    memory: Memory | None,
-    seen: Observation,
-    floor: float,
-) -> list[Match]:
-    """One object's matches, judged anew where they are doubtful, and more if an instance may be missing."""
-    confirmed = [track for track in tracks if track.hold and track.is_confirmed]
-    is_missing = len(confirmed) < max(len(tracks), 1)
+class SecondLook:
+    """At one object, in one frame. `memory` is given if it is its turn to be searched."""
 
-    def is_held(match: Match) -> bool:
-        return any(track.could_be(match, seen.seconds) for track in confirmed)
+    def __init__(
+        self, name: str, fitted: Fitted, tracks: list[Track], memory: Memory | None, seen: Observation
+    ) -> None:
+        self._name, self._fitted, self._tracks, self._memory, self._seen = name, fitted, tracks, memory, seen
+        self._learner = cast(Learner, fitted.recogniser.learner)
+        self._confirmed = [track for track in tracks if track.hold and track.is_confirmed]
 
-    def look(match: Match) -> float:
-        is_extra = confirmed and not is_held(match) and not any(track.is_missed for track in tracks)
-        log_odds = learner.look_closer(match, seen) - RIVALRY * bool(is_extra)
-        return min(log_odds, ON_TRIAL) if memory and memory.is_on_trial(match.learnt_view) else log_odds
+    def verify(self, matches: list[Match], floor: float) -> list[Match]:
+        """The matches, judged anew where they are doubtful, and more if an instance may be missing."""
+        doubtful = [m for m in best_first(matches) if not (is_sure(m, m.log_odds) or self._is_held(m))]
+        matches = [self._judged(match) if match in doubtful[:MAX_LOOKS] else match for match in matches]
+        plain = sum(match.log_odds >= floor + PLAIN for match in matches)
+        if self._name in self._seen.searches and plain < max(len(self._tracks), 1):
+            matches += [match for match in self._hopefuls() if self._passes(match, floor)]
+        return matches
 
-    doubtful = [m for m in best_first(matches) if not is_sure(m, m.log_odds) and not is_held(m)][:MAX_LOOKS]
-    looked = [match for match in matches if match not in doubtful]
-    for match in doubtful:
-        if (log_odds := look(match)) > match.log_odds:
-            looked.append(replace(match, log_odds=log_odds, looked_at=True))
-        else:
-            looked.append(replace(match, log_odds=min(match.log_odds, log_odds + LENIENCE)))
+    def _judged(self, match: Match) -> Match:
+        looked = self._looked_at(match)
+        if looked.log_odds > match.log_odds:
+            return looked
+        return replace(match, log_odds=min(match.log_odds, looked.log_odds + LENIENCE))
 
-    plain = sum(match.log_odds >= floor + PLAIN for match in looked)
-    if name in seen.searches and plain < max(len(tracks), 1):
-        # The taught views may correct what is held. Learnt ones only find what is missing.
-        for match in learner.hopefuls(
-            name, fitted.model, memory.model if memory and is_missing else None, seen
+    def _hopefuls(self) -> Iterator[Match]:
+        """They may find what is missing, or prove and correct what is held, but add no further instance."""
+        is_missing, learnt = (
+            len(self._confirmed) < max(len(self._tracks), 1),
+            self._memory and self._memory.model,
+        )
+        for match in self._learner.hopefuls(self._name, self._fitted.model, learnt, self._seen):
+            is_wanted = not self._is_on_trial(match) if self._is_held(match) else is_missing
+            if is_wanted and self._fitted.doubt(match, self._seen) < MAX_DOUBT:
+                yield self._looked_at(match)
+
+    def _passes(self, match: Match, floor: float) -> bool:
+        if match.log_odds + max((track.expects(match) for track in self._tracks), default=0) < floor:
+            return False
+        return Hold(self._seen, match.outline).edge >= CLEAR_EDGE
+
+    def _looked_at(self, match: Match) -> Match:
+        log_odds = self._learner.look_closer(match, self._seen)
+        if (
+            self._confirmed
+            and not self._is_held(match)
+            and not any(track.is_missed for track in self._tracks)
         ):
-            if (is_missing or is_held(match)) and fitted.doubt(match, seen) < MAX_DOUBT:
-                match = replace(match, log_odds=look(match), looked_at=True)
-                if match.log_odds + max((track.expects(match) for track in tracks), default=0) < floor:
-                    continue
-                if match.learnt_view is None or Hold(seen, match.outline).edge >= CLEAR_EDGE:
-                    looked.append(match)
-    return looked
+            log_odds -= RIVALRY
+        if self._is_on_trial(match):
+            log_odds = min(log_odds, ON_TRIAL)
+        return replace(match, log_odds=log_odds, looked_at=True)
+
+    def _is_held(self, match: Match) -> bool:
+        return any(track.could_be(match, self._seen.seconds) for track in self._confirmed)
+
+    def _is_on_trial(self, match: Match) -> bool:
+        return self._memory is not None and self._memory.is_on_trial(match.learnt_view)

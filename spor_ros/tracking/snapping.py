@@ -21,6 +21,7 @@ HALF_MISMATCH = 15.0  # the same for a pixel's change of colour between frames
 COLOUR_WORTH, MOTION_WORTH = 0.08, 0.24
 SHRINK = 0.012  # the cost of such a pixel, so that what only clings to the thing falls away
 OFFSET_COST, BEND_COST = 0.04, 0.14  # for each pixel, and for a squared step from one point to the next
+CREST, FAINT = 2, f32(0.5)  # pixels to either side that an edge spans, and the weight of staying put
 OWN_WAY = 0.8  # share of the move that no affine map explains, which a point makes all the same
 TENSION, SMOOTHING = 0.3, 0.3  # the pulls towards its neighbours' middle, and towards their curvature
 HULL_PULL = 0.08  # of a dent's depth: without edges to hold it, a dent would grow into the thing
@@ -144,6 +145,23 @@ def best_loop(merits: np.ndarray, bend_cost: float) -> np.ndarray:
         columns[n % count] = column
         column = origins[n, column]
     return columns
+
+
+@kernel
+def on_crests(outline: np.ndarray, normals: np.ndarray, shifts: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The outline after its shifts, with each point in the very middle of its edge."""
+    exact, result = np.empty(len(outline), f32), np.empty(outline.shape, f32)
+    for n in range(len(outline)):
+        total, moment = f32(1e-3), ZERO
+        for shift in range(max(shifts[n] - CREST, -REACH), min(shifts[n] + CREST, REACH) + 1):
+            weight = (edges[n, REACH + shift] / (ONE - edges[n, REACH + shift])) ** 2
+            total, moment = total + weight, moment + weight * f32(shift - shifts[n])
+        exact[n] = shifts[n] + moment / (total + FAINT)
+    for n in range(len(outline)):
+        shift = (exact[n - 2] + 2 * exact[n - 1] + exact[n]) / 4
+        for axis in range(2):
+            result[n - 1, axis] = outline[n - 1, axis] + shift * normals[n - 1, axis]
+    return untangled(result)
 
 
 def moved(outline: np.ndarray, normals: np.ndarray, shifts: np.ndarray) -> np.ndarray:

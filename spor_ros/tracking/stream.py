@@ -16,7 +16,7 @@ from .holding import warm_up
 from .memory import Memory
 from .past import Past, Plan
 from .schedule import Schedule
-from .second_look import second_look
+from .second_look import SecondLook
 from .tracks import Tracks
 
 BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance may still be followed
@@ -72,19 +72,11 @@ class Stream(Past):
     def verify(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
         verified = [match for match in matches if not self._objects[match.name].recogniser.learner]
         for name in dict.fromkeys([*(match.name for match in matches), *seen.searches]):
-            if learner := (fitted := self._objects[name]).recogniser.learner:
+            if (fitted := self._objects[name]).recogniser.learner:
                 tracks = [track for track in self._tracks.all if track.match.name == name]
+                memory = self.memories.get(name) if name in self._recalling else None
                 own = [match for match in matches if match.name == name]
-                looked = second_look(
-                    name,
-                    fitted,
-                    learner,
-                    own,
-                    tracks,
-                    self.memories.get(name) if name in self._recalling else None,
-                    seen,
-                    floors[name],
-                )
+                looked = SecondLook(name, fitted, tracks, memory, seen).verify(own, floors[name])
                 verified += self._without_impostors(looked, seen)
         return verified
 
@@ -104,7 +96,8 @@ class Stream(Past):
         # What only a closer look has found cannot be followed, and is looked at again until it is confirmed.
         pending = {t.match.name for t in tracks if t.match.looked_at and t.hold and not t.is_confirmed}
         due = self._schedule.due(self._objects, settled, seconds, interval) | slipped | pending
-        wanted = [name for name in self.memories if name in due and name not in settled]
+        unproven = {track.match.name for track in tracks if not track.is_proven}
+        wanted = [name for name in self.memories if name in due and (name not in settled or name in unproven)]
         self._recalling = self._schedule.recalls(wanted, unsettled, seconds, interval)
         return due
 

@@ -27,12 +27,13 @@ COLLAPSE = 5.3  # a fall in log odds that blur does not explain: something else 
 # Log odds that a false find hardly reaches: after a closer look, and without one.
 SURE, SURE_AT_A_GLANCE = 1.0, 2.2
 CONFIRMATIONS = 2  # frames with such odds, after which it is held for as long as it is in sight
-PROOF = 2.2  # log odds in one frame, after which the views of a confirmed instance last
+PROOF = 1.8  # log odds in one frame, after which the views of a confirmed instance last
 GRACE, MAX_GRACE = 1, 8  # until then: frames of holding that each further recognition earns, and at most
 EXPECTED = 1.0  # log odds for being where a confirmed instance has just been lost
 NEAR, SIMILAR_SIZE = 1.5, 2.0  # which means within so many of its sizes, and within this factor of its size
+MOSTLY = 0.8  # of its outline in the frame; a thing that was lost with less has left, and is not expected
 SAME_OUTLINE = 0.8  # overlap of the held box with a sure match's, below which the match corrects it
-EDGE_SLACK = 0.02  # and above it, how much clearer the held edge must be than the match's, to be kept
+EDGE_SLACK = 0.04  # and above it, how much clearer the held edge must be than the match's, to be kept
 HALF_DOUBT = 1.0  # summed loss of sameness at which a held score is halfway down to the threshold
 
 
@@ -140,7 +141,8 @@ class Track:
         self.let_go()
 
     def let_go(self) -> None:
-        is_missed = self.is_missed or self.is_confirmed
+        has_left = self.hold and self.hold.grip.in_frame < MOSTLY
+        is_missed = (self.is_missed or self.is_confirmed) and not has_left
         self.distrust()
         self.hold, self.is_missed = None, is_missed
 
