@@ -29,13 +29,13 @@ WHITE = 255, 255, 255
 
 
 def desk(progress):
-    """From 0 to 1, the mug is carried off, tipped, and put down behind a carton."""
+    """From 0 to 1, the mug is carried off, turned far from its taught side, and put down behind a carton."""
     mug = MUG.at(
         320 + 95 * progress,
         275 - 45 * math.sin(math.pi * progress),
         size=170 - 45 * progress,
         distance=170 / (170 - 45 * progress),
-        yaw=0.2 * round(2 * progress),
+        yaw=0.1 * round(14 * progress),
         roll=0.7 * math.sin(math.pi * progress),
     )
     duck, mallet = DUCK.at(150, 255, size=115, yaw=0.3), MALLET.at(555, 260, size=140, roll=-0.9)
@@ -103,11 +103,16 @@ def main(picture, animation):
                 if frame % 10 == 0:
                     click.echo(f"frame {frame:2}: {describe(answers[-1])}")
 
-            film, rover.facing_away, answered = drawings[moving:], True, len(answers)
+            rover.facing_away, answered = True, len(answers)
             rig.wait(lambda: len(answers) > answered + RATE)
             click.echo(f"The robot turns round, and sees {describe(answers[-1])}. It remembers:")
             for thing in rig.wait(lambda: known and known[-1].detections):
                 click.echo(f"  {thing.results[0].hypothesis.class_id} at {location_of(thing)}")
+
+            rover.facing_away, answered = False, len(answers)
+            rig.wait(lambda: len(answers) > answered + RATE and "mug" in describe(answers[-1]))
+            click.echo(f"It turns back, and finds the mug from its new side: {describe(answers[-1])}")
+            film = drawings[moving:]
 
     picture.write_bytes(encode_png(captioned(film[-1])))
     click.echo(f"Saved the last debug_image of the desk as {picture}")

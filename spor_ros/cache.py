@@ -4,10 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
-_PACKAGES = "core", "rigid", "curvilinear", "paper", "tracking"
-_SOURCES = [file for name in _PACKAGES for file in sorted(Path(__file__).with_name(name).rglob("*.py"))]
+_SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
 
-#: Changes with any change to those, so that no compiled kernel or fitted model outlives its code.
+#: Changes with any change to the package, so that no compiled kernel or fitted model outlives its code.
 CODE_VERSION = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:16]
 
 

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 
+from demo.scene import DUCK
 from spor_ros.core.match import to_log_odds
 from spor_ros.core.observation import Observation
 from spor_ros.explaining import explain
@@ -113,3 +114,9 @@ def found_by(recogniser, models, bgr, min_scores=0.5):
 
 def explained(detector, bgr, name, box=None):
     return explain(detector, detector.run(detector.observe(bgr)), name, box).verdict
+
+
+def turned_duck(share):
+    """A duck that turns from its taught side at 0 to one of another shape and colour at 1."""
+    colour = np.multiply(DUCK.colour, 1 - share) + np.multiply((60, 190, 90), share)
+    return DUCK._replace(yaw=1.6 * share, colour=tuple(colour))

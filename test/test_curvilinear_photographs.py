@@ -8,7 +8,7 @@ import pytest
 from benchmark import cables, cables_regions, desk_cables
 
 
-@pytest.mark.parametrize(("group", "floor"), [("simple", 0.9), ("hard", 0.85)])
+@pytest.mark.parametrize(("group", "floor"), [("simple", 0.915), ("hard", 0.91)])
 def test_regions_lie_on_the_cables(photographs, group, floor):
     files = sorted(photographs.glob(f"frames/cables/{group}-*.jpg"))
     axes = [cables_regions.our_axes(cv2.imread(str(file))) for file in files]
@@ -30,6 +30,6 @@ def test_cables_taught_from_one_picture(photographs):
     precision, recall, mistaken = cables.figures(
         cables.tally(pictures, cables.teach(pictures))["same backdrop", "all"]
     )
-    assert precision >= 0.8
-    assert recall >= 0.65
-    assert mistaken <= 0.05
+    assert precision >= 0.9
+    assert recall >= 0.76
+    assert mistaken <= 0.025

@@ -15,8 +15,8 @@ from spor_ros import Detector, Library
         ("mug", [MUG], ["No stage lost"]),
         ("mug", [MUG._replace(colour=(60, 200, 60))], ["colours", "in this light"]),
         ("mug", [MUG._replace(size=20)], ["smaller than", "min_size"]),
-        ("duck", [DUCK._replace(solid=CARTON.solid)], ["from this side"]),
-        ("mallet", [MALLET, CARTON.at(320, 215, size=120)], ["lost it"]),
+        ("duck", [DUCK._replace(solid=CARTON.solid)], ["Acceptance lost it", "from this side"]),
+        ("mallet", [MALLET, CARTON.at(320, 215, size=120)], ["Acceptance lost it", "partly hidden"]),
     ],
 )
 def test_the_verdict_names_the_cause(detector, name, things, words):

@@ -91,3 +91,7 @@ def test_quick_commands_do_not_wait_for_numba(command):
     modules = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "spor_ros.cli" in modules
     assert "numba" not in modules
+
+
+def test_the_core_imports_no_other_room():
+    assert PARTS["core"] <= LAYERS[-1]

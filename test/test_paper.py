@@ -51,9 +51,9 @@ def test_an_object_with_a_corner_hidden_can_be_found_whole(duck):
     x, y, width, height = SHOT.box()
     right = 0
     for corner in itertools.product((x, x + width), (y, y + height)):
-        hidden = cv2.circle(SHOT.bgr.copy(), corner, int(0.45 * width), (110, 110, 110), cv2.FILLED)
+        hidden = cv2.circle(SHOT.bgr.copy(), corner, int(0.25 * width), (110, 110, 110), cv2.FILLED)
         right += any(overlap(found.box, SHOT.box()) > 0.75 for found in ducks(duck, hidden))
-    assert right >= 1  # about half are: the cover brings outliers, which least squares cannot bear
+    assert right == 4  # a larger cover brings outliers, which least squares cannot bear
 
 
 def test_two_instances_come_best_first_and_the_threshold_holds(duck):

@@ -68,6 +68,7 @@ def test_a_video_has_one_id_and_nothing_in_frames_spliced_into_it(learn, empty_f
     figures = labelled.score(map(triples, found))
     assert figures["precision"] >= 0.98
     assert figures["recall"] >= 0.95
+    assert figures["AP"] >= 0.92
     assert len({each.track_id for frame in found for each in frame}) == 1
 
 

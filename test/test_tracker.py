@@ -1,10 +1,13 @@
 import cv2
+import numpy as np
 import pytest
 from helpers import names, overlap
 
 from demo.scene import CARTON, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library, Tracker
-from spor_ros.tracking.tracks import MAX_INSTANCES
+from spor_ros.core.match import Match
+from spor_ros.core.observation import Observation
+from spor_ros.tracking.tracks import MAX_INSTANCES, Tracks
 
 
 @pytest.fixture
@@ -50,7 +53,7 @@ def test_tracks_start_afresh_when_time_steps_back(detector):
 def test_instances_are_bounded_even_with_no_threshold(detector, play):
     detector.min_score, detector.objects = 0, ["bottle"]
     results = play(photograph(DUCK.at(100 + 11 * n, 260)).bgr for n in range(40))
-    assert max(map(len, results)) <= MAX_INSTANCES
+    assert 3 <= max(map(len, results)) <= MAX_INSTANCES
 
 
 def test_teaching_another_view_loses_neither_a_frame_nor_the_id(models):
@@ -59,3 +62,20 @@ def test_teaching_another_view_loses_neither_a_frame_nor_the_id(models):
     Library(models).teach("mug", *portrait(MUG._replace(yaw=1)))
     tracker.detector.library.refresh()
     assert [each.track_id for each in tracker.update(frame, 0.01)] == [1]
+
+
+def test_of_too_many_instances_the_best_are_reported():
+    tracks, points = Tracks(), np.zeros((3, 2), np.float32)
+    matches = [
+        Match(
+            name="dot",
+            model=None,
+            log_odds=50 - n,
+            box=np.array([n, 0, n + 1, 1]),
+            outline=points,
+            interior=points,
+        )
+        for n in range(2 * MAX_INSTANCES)
+    ]
+    tracks.update(matches, Observation(photograph().bgr), {"dot": 0}, holdable=(), continuous=False)
+    assert [track.match.log_odds for track in tracks.in_sight] == list(range(50, 50 - MAX_INSTANCES, -1))

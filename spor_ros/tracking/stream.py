@@ -23,7 +23,7 @@ BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance
 MAX_GAP = 1.0  # seconds between frames, beyond which nothing is held
 SAMPLES, THUMBNAIL = (80, 60), (20, 15)
 BLACK = 12  # grey levels that keep a logarithm from amplifying the noise in shadows
-CUT = 0.25  # mean change in the logarithms of a thumbnail, which motion hardly makes
+CUT = 0.18  # mean change in the logarithms of a thumbnail, which motion hardly makes
 
 
 class Stream(Past):

@@ -1,8 +1,9 @@
 import cv2
 import numpy as np
 from builtin_interfaces.msg import Time
-from helpers import ENCODINGS, encode, overlap, picture_bomb
+from helpers import ENCODINGS, encode, overlap, picture_bomb, turned_duck
 from sensor_msgs.msg import CompressedImage
+from std_srvs.srv import Trigger
 
 from demo.scene import CARTON, MALLET, MUG, photograph, portrait
 
@@ -120,3 +121,15 @@ def test_near_black_frames_amid_colour_ones_are_answered_and_start_no_fit(robot)
     robot.wait(lambda: names(robot.ask(robot.jpeg(), camera)) == ["mug"])
     assert robot.diagnosis()[0].message == "active"
     assert "grey camera" not in detector.log
+
+
+def test_the_node_holds_a_turning_thing_and_forgets_what_it_learnt(robot):
+    robot.start()
+    robot.connect()
+    turning = [photograph(turned_duck(n / 32)).bgr for n in range(33)]
+    assert [len(robot.ask(frame)) for frame in turning] == [1] * len(turning)
+    assert not robot.ask(photograph().bgr)
+    assert robot.ask(turning[-1])
+    assert not robot.ask(photograph().bgr)
+    assert robot.call(Trigger, "forget").success
+    assert not robot.ask(turning[-1])

@@ -1,0 +1,41 @@
+"""Floors a little under the figures for streams in docs/benchmarks.md."""
+
+from functools import cache
+
+import pytest
+
+from benchmark.streams import play, tricks_on
+from benchmark.videos import Video, read_picture
+
+
+@pytest.fixture(scope="module")
+def setting(photographs, tmp_path_factory):
+    """A stream, its library, a picture of a corridor, and a stream from another room."""
+
+    @cache
+    def of(name):
+        video, absent = (
+            Video(photographs / "streams" / each)
+            for each in (name, "bowl" if name == "kitchen" else "kitchen")
+        )
+        away = read_picture(photographs / "frames/empty/corridor-20.jpg")
+        return video, video.teach(tmp_path_factory.mktemp(name)), away, absent
+
+    return of
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), [("bowl", 0.97), ("cup-in-hand", 0.97), ("dish", 0.95), ("kitchen", 0.92)]
+)
+def test_a_thing_taught_from_one_box_is_reported_while_it_is_in_sight(setting, photographs, name, floor):
+    whole, glances, absent = play(*setting(name))
+    assert whole["recall"] >= floor
+    assert glances["recall"] >= floor - 0.04
+    assert max(whole["wrong"], glances["wrong"], absent["wrong"]) <= 2
+
+
+def test_a_held_thing_leaves_no_ghost_and_is_found_in_another_room(setting, photographs):
+    outcomes = tricks_on(*setting("cup-in-hand"), count=8)
+    found = outcomes.pop("found in another room")
+    assert sum(found) >= len(found) - 1 >= 5
+    assert not any(map(any, outcomes.values()))
