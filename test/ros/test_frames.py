@@ -128,8 +128,9 @@ def test_the_node_holds_a_turning_thing_and_forgets_what_it_learnt(robot):
     robot.connect()
     turning = [photograph(turned_duck(n / 32)).bgr for n in range(33)]
     assert [len(robot.ask(frame)) for frame in turning] == [1] * len(turning)
-    assert not robot.ask(photograph().bgr)
+    darkness = 0 * turning[0]  # a cut, after which everything is searched for at once
+    assert not robot.ask(darkness)
     assert robot.ask(turning[-1])
-    assert not robot.ask(photograph().bgr)
+    assert not robot.ask(darkness)
     assert robot.call(Trigger, "forget").success
     assert not robot.ask(turning[-1])
