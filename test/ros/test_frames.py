@@ -132,5 +132,5 @@ def test_the_node_holds_a_turning_thing_and_forgets_what_it_learnt(robot):
     assert not robot.ask(darkness)
     assert robot.ask(turning[-1])
     assert not robot.ask(darkness)
-    assert robot.call(Trigger, "forget").success
+    assert robot.call(Trigger, "forget", "detector").success
     assert not robot.ask(turning[-1])
