@@ -166,7 +166,9 @@ def test_the_reference_lists_exactly_the_nodes_topics_and_services(robot):
             getattr(robot.node, f"get_{end}_names_and_types_by_node")(node, robot.namespace) for end in ends
         )
         return {
-            name.removeprefix(f"{robot.namespace}/"): kinds[0].rpartition("/")[2]
+            re.sub("^find/.*", "find/NAME", name.removeprefix(f"{robot.namespace}/")): kinds[0].rpartition(
+                "/"
+            )[2]
             for name, kinds in itertools.chain(*found)
             if not name.startswith(("/rosout", "/parameter_events", f"{robot.namespace}/{node}/"))
         }
@@ -179,7 +181,8 @@ def test_the_reference_lists_exactly_the_nodes_topics_and_services(robot):
     for section, interfaces in {
         "Inputs of both nodes": offered("detector", "subscriber"),
         "Outputs of the detector": offered("detector", "publisher", "service"),
-        "The trainer": offered("trainer", "subscriber", "publisher", "service"),
+        "The trainer": offered("trainer", "subscriber", "publisher", "service")
+        | offered("_trainer_camera", "subscriber"),
     }.items():
         reference = documented(section)
         assert interfaces.keys() == reference.keys()
