@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import names, save
+from helpers import names, save, turned_duck
 from test_command import spor
 
 from demo import cables, solids
@@ -23,7 +23,7 @@ def scores(folder, pictures, name, **options):
 
 @pytest.fixture(scope="module")
 def turning_duck():
-    return [photograph(DUCK.at(330, 260, yaw=0.25 * step)).bgr for step in range(12)]
+    return [photograph(turned_duck(step / 11).at(330, 260)).bgr for step in range(12)]
 
 
 @pytest.mark.parametrize("taught_first", [True, False])

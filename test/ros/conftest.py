@@ -1,4 +1,5 @@
 import itertools
+import signal
 
 import pytest
 
@@ -7,6 +8,8 @@ from demo.rig import keep_off_the_network
 from .robot import Robot
 
 keep_off_the_network()
+# A shell ignores Ctrl-C in its background jobs, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 NUMBERS = itertools.count()
 
 
