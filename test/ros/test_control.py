@@ -178,6 +178,8 @@ def test_the_reference_lists_exactly_the_nodes_topics_and_services(robot):
     robot.connect()
     robot.wait(lambda: "Ready to teach" in trainer.log and "trainer" in robot.node.get_node_names())
     robot.wait(lambda: offered("trainer", "service"))
+    # While it looks for a camera, the detector samples other image topics, and those subscriptions linger.
+    robot.wait(lambda: offered("detector", "subscriber").keys() <= documented("Inputs of both nodes").keys())
     for section, interfaces in {
         "Inputs of both nodes": offered("detector", "subscriber"),
         "Outputs of the detector": offered("detector", "publisher", "service"),
