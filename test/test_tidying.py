@@ -30,7 +30,9 @@ def last_used(days_ago, folder, *names):
 
 def test_an_objects_cache_loses_only_our_unused_models(models):
     cache = models / "mug/.cache"
-    (current,) = cache.iterdir()
+    (current,) = cache.glob("*.rigid.colour.npz")
+    for file in {*cache.iterdir()} - {current}:  # earlier tests may have fitted other kinds of model
+        file.unlink()
     in_use = MODEL.replace(OTHER, "f" * 16)
     last_used(30, cache, current.name, MODEL, f"{'b' * 24}.default.grey.npz", "mine.npz")
     last_used(1, cache, in_use)
