@@ -26,6 +26,8 @@
     # The longer side of the smallest object to find, in pixels of a 640x480 frame. Halving it takes
     # up to four times the work.
     min_size: 32
+    # How much time the search may take: fast, normal or thorough.
+    effort: normal
     # Frames a second to process at most. 0 means all.
     max_rate: 0.0
     # Turn each box to its object's principal axis. Many consumers ignore a box's theta.

@@ -14,6 +14,7 @@ from .errors import InputError, blaming
 DEFAULT_MIN_SCORE = 0.5
 DEFAULT_MIN_SIZE = 32  # an object's longer side, in pixels of a 640x480 frame
 MIN_SIZE_RANGE = 16, 240
+EFFORTS = FAST, NORMAL, THOROUGH = "fast", "normal", "thorough"
 READY = "Ready to detect"  # the line in the log that replay.launch.py waits for
 
 

@@ -11,7 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, check_score, spellings_of
+from .config import (
+    DEFAULT_MIN_SCORE,
+    DEFAULT_MIN_SIZE,
+    EFFORTS,
+    MIN_SIZE_RANGE,
+    NORMAL,
+    check_score,
+    spellings_of,
+)
 from .core import competition
 from .core.camera import Depth, Pinhole
 from .core.detection import Detection, Location
@@ -24,7 +32,7 @@ from .errors import InputError
 from .library import Library
 from .library.loaded import LoadedLibrary
 from .locator import Locator
-from .recognisers import DEFAULT, RIGID, recogniser_for
+from .recognisers import DEFAULT, RIGID, check_choice, recogniser_for
 from .tracking.past import NO_PAST, Past, Plan
 
 REFRESH_PERIOD = 0.25  # seconds between looks at the library's folder
@@ -49,10 +57,11 @@ class Detector:
     min_scores: thresholds by name, which win over both.
     objects: the names to look for; all if empty.
     min_size: the longer side of the smallest object to find, in pixels of a 640x480 frame.
+    effort: "fast", "normal" or "thorough": how much time the search may take.
     method: "paper" finds rigid objects by SPOR as it was published, for comparison.
     auto_refresh: whether `detect` picks up changes to the library. If not, call `library.refresh()`.
 
-    The first four are also attributes, which may be changed between frames.
+    The first five are also attributes, which may be changed between frames.
     """
 
     def __init__(
@@ -63,6 +72,7 @@ class Detector:
         min_scores: Mapping[str, float] | None = None,
         objects: Collection[str] = (),
         min_size: float = DEFAULT_MIN_SIZE,
+        effort: str = NORMAL,
         method: str = DEFAULT,
         auto_refresh: bool = True,
     ) -> None:
@@ -70,6 +80,7 @@ class Detector:
             raise InputError("min_size must be from {} to {}, not {}".format(*MIN_SIZE_RANGE, min_size))
         self.min_score, self.min_scores = min_score, dict(min_scores or {})
         self.objects, self.min_size = objects, min_size
+        self.effort = check_choice("effort", effort, EFFORTS)
         self.library = LoadedLibrary(Library(folder), method)
         self._locator = Locator(self.library)
         self._next_refresh = -math.inf if auto_refresh else math.inf
@@ -94,7 +105,8 @@ class Detector:
         depth: Depth | None = None,
         up: ArrayLike | None = None,
     ) -> Observation:
-        return Observation(as_bgr(bgr), seconds, camera, depth, self.min_size, as_direction(up))
+        effort = check_choice("effort", self.effort, EFFORTS)
+        return Observation(as_bgr(bgr), seconds, camera, depth, self.min_size, as_direction(up), effort)
 
     def run(self, seen: Observation, past: Past = NO_PAST) -> Run:
         """The pipeline, for a single picture or for a stream's next frame."""

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
     help=f"One threshold for all objects.  [default: each one's own, else {DEFAULT_MIN_SCORE}]",
 )
 @options.min_size
+@options.effort
 @options.method
 @options.threads
 @click.option("--track", is_flag=True, help="Track pictures too, as a video at 30 Hz.")
@@ -39,6 +40,7 @@ def detect(
     models: Path | None,
     min_score: float | None,
     min_size: int,
+    effort: str,
     method: str,
     threads: int,
     track: bool,
@@ -65,7 +67,7 @@ def detect(
     use_threads(threads)
     clips = open_clips(sources, topic, with_depth=not no_depth)
     album = Album(drawings, clips) if drawings else None
-    detector = Detector(models, min_size=min_size, method=method, auto_refresh=False)
+    detector = Detector(models, min_size=min_size, effort=effort, method=method, auto_refresh=False)
     detector.library.refresh()
     names = list(detector.library.objects)
     if not names:

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 )
 @options.models
 @options.min_size
+@options.effort
 @options.method
 @click.option(
     "--min-precision",
@@ -41,6 +42,7 @@ def evaluate(
     images: Path | None,
     models: Path | None,
     min_size: int,
+    effort: str,
     method: str,
     min_precision: float | None,
     save: bool,
@@ -64,7 +66,7 @@ def evaluate(
         check_report_file(report)
     classes, pictures = read_labels(labels, images)
     use_threads(1)
-    detector = Detector(models, min_size=min_size, method=method, auto_refresh=False)
+    detector = Detector(models, min_size=min_size, effort=effort, method=method, auto_refresh=False)
     detector.library.refresh()
     result = evaluation.evaluate(detector, classes, options.with_progress(pictures), min_precision)
 
@@ -75,7 +77,10 @@ def evaluate(
         log.warning("%s", note)
     if report:
         aim = "the best F1" if min_precision is None else f"a precision of {min_precision} or more"
-        settings = f"Method: {method}. Smallest object: {min_size} pixels. Suggested thresholds have {aim}."
+        settings = (
+            f"Method: {method}. Effort: {effort}. Smallest object: {min_size} pixels. "
+            f"Suggested thresholds have {aim}."
+        )
         write_report(report, result, labels, settings)
         log.info("The report is %s", report)
 

@@ -18,7 +18,9 @@ TILE_WIDTH = 520
 @options.box("A loose box round where the object really is, for a surer answer.")
 @options.frame
 @options.topic
+@options.no_depth
 @options.min_size
+@options.effort
 @options.sheet
 @options.models
 def explain(
@@ -27,7 +29,9 @@ def explain(
     box: list[float] | None,
     frame: int,
     topic: str | None,
+    no_depth: bool,
     min_size: int,
+    effort: str,
     sheet: Path | None,
     models: Path | None,
 ) -> None:
@@ -40,10 +44,10 @@ def explain(
     from ..resources import use_threads
 
     use_threads(1)
-    name, (clip,) = Library(models).require(name).name, open_clips([source], topic)
+    name, (clip,) = Library(models).require(name).name, open_clips([source], topic, with_depth=not no_depth)
     if len(clip.sources) > 1 and not frame:
         raise InputError(f"{source} holds {clip.length} pictures: name one")
-    detector = Detector(models, min_size=min_size)
+    detector = Detector(models, min_size=min_size, effort=effort)
     tracker = Tracker(detector)
 
     def played(shots: Iterable[Shot]) -> Iterator[Shot]:
@@ -51,12 +55,12 @@ def explain(
         for shot in shots:
             yield shot
             with suppress(InputError):
-                tracker.update(shot.decode(), shot.seconds)
+                tracker.update(bgr := shot.decode(), shot.seconds, *shot.geometry(bgr))
 
     if clip.rate:
         clip = clip._replace(shots=played(options.with_progress(clip.shots, frame)))
     shot = next(shots_from(clip, frame))
-    seen = detector.observe(image := shot.decode(), shot.seconds)
+    seen = detector.observe(image := shot.decode(), shot.seconds, *shot.geometry(image))
     verdict, tiles = explaining.explain(detector, (tracker if clip.rate else detector).run(seen), name, box)
     click.echo(verdict)
     size = TILE_WIDTH, round(TILE_WIDTH * min(max(image.shape[0] / image.shape[1], 0.3), 1.5))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 from tqdm import tqdm
 
-from ..config import DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, parse_box, parse_point
+from ..config import DEFAULT_MIN_SIZE, EFFORTS, MIN_SIZE_RANGE, NORMAL, parse_box, parse_point
 from ..errors import InputError
 from ..recognisers import DEFAULT, METHODS
 
@@ -35,6 +35,13 @@ min_size = click.option(
     default=DEFAULT_MIN_SIZE,
     show_default=True,
     help="The longer side of the smallest object to find, in pixels of a 640x480 frame.",
+)
+effort = click.option(
+    "--effort",
+    type=click.Choice(EFFORTS),
+    default=NORMAL,
+    show_default=True,
+    help="How much time the search may take.",
 )
 method = click.option(
     "--method", type=click.Choice(METHODS), default=DEFAULT, help="paper is SPOR as it was published."

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..config import DEFAULT_MIN_SIZE
+from ..config import DEFAULT_MIN_SIZE, NORMAL
 from .camera import Depth, Pinhole
 from .images import is_grey, shrunk_to
 
@@ -25,6 +25,7 @@ class Observation:
     depth: Depth | None = None
     min_size: float = DEFAULT_MIN_SIZE  #: the longer side of the smallest object to find, at 640x480
     up: np.ndarray | None = None  #: the unit vector against gravity, in the camera's optical frame
+    effort: str = NORMAL  #: how hard to search it
     searches: dict[str, Any] = field(default_factory=dict)  #: what each object's search left for `explain`
     _done: dict[Callable, Any] = field(default_factory=dict, init=False)
 

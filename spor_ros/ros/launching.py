@@ -25,6 +25,7 @@ SETTINGS = (
     "min_score",
     "objects",
     "min_size",
+    "effort",
     "max_rate",
     "learn",
     "oriented_boxes",

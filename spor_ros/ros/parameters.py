@@ -10,7 +10,16 @@ from rclpy.exceptions import InvalidParameterValueException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from ..config import DEFAULT_MIN_SCORE, DEFAULT_MIN_SIZE, MIN_SIZE_RANGE, canonical, parse_box, spellings_of
+from ..config import (
+    DEFAULT_MIN_SCORE,
+    DEFAULT_MIN_SIZE,
+    EFFORTS,
+    MIN_SIZE_RANGE,
+    NORMAL,
+    canonical,
+    parse_box,
+    spellings_of,
+)
 from ..errors import InputError
 from ..recognisers import DEFAULT, KINDS, METHODS, RIGID
 
@@ -78,6 +87,7 @@ DETECTOR = SHARED | {
     "min_size": Setting(
         DEFAULT_MIN_SIZE, _number(*MIN_SIZE_RANGE), "The longer side of the smallest object, at 640x480."
     ),
+    "effort": Setting(NORMAL, _one_of(*EFFORTS), "How much time the search may take."),
     "max_rate": Setting(0.0, _number(0, 1000), "Frames a second to process at most; 0 for all."),
     "learn": Setting(True, SWITCH, "Keep views of what is held, to find it anew from there."),
     "oriented_boxes": Setting(False, SWITCH, "Turn each box to its object's principal axis."),

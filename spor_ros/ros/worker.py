@@ -109,7 +109,7 @@ class Worker(threading.Thread):
         detector, parameters = self._tracker.detector, self._parameters
         detector.min_score, detector.min_scores = parameters["min_score"], parameters.own_thresholds()
         detector.objects, detector.min_size = parameters["objects"], parameters["min_size"]
-        self._tracker.learn = parameters["learn"]
+        detector.effort, self._tracker.learn = parameters["effort"], parameters["learn"]
 
         paired = self._await_depth(header, arrived)
         camera, depth = self._geometry(header, bgr)
