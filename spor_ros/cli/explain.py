@@ -55,12 +55,14 @@ def explain(
         for shot in shots:
             yield shot
             with suppress(InputError):
-                tracker.update(bgr := shot.decode(), shot.seconds, *shot.geometry(bgr))
+                bgr = shot.decode()
+                tracker.update(bgr, shot.seconds, *shot.geometry(bgr))
 
     if clip.rate:
         clip = clip._replace(shots=played(options.with_progress(clip.shots, frame)))
     shot = next(shots_from(clip, frame))
-    seen = detector.observe(image := shot.decode(), shot.seconds, *shot.geometry(image))
+    image = shot.decode()
+    seen = detector.observe(image, shot.seconds, *shot.geometry(image))
     verdict, tiles = explaining.explain(detector, (tracker if clip.rate else detector).run(seen), name, box)
     click.echo(verdict)
     size = TILE_WIDTH, round(TILE_WIDTH * min(max(image.shape[0] / image.shape[1], 0.3), 1.5))
