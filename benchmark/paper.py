@@ -35,7 +35,7 @@ class Sift:
     """Like `Ours`, it learns a view, extracts a frame's features, and gives boxes, best first."""
 
     def __init__(self, view):
-        self._peer = PEERS["sift"]([("", *view)], upright=False)
+        self._peer = PEERS["sift"]([("", view.bgr, view.mask)], upright=False)
 
     def extract(self, bgr):
         return self._peer.features.detectAndCompute(bgr, None)

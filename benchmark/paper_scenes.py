@@ -25,7 +25,7 @@ UNCHANGED, OCCLUSION, TURN, LIGHTING, FLAT_TURN, OTHER_SIDE = CHANGES = (
 
 def at_taught_size(view):
     zoom = SIZE / np.count_nonzero(view.mask) ** 0.5
-    bgr, mask = (cv2.resize(each, None, None, zoom, zoom, filtering(zoom)) for each in view)
+    bgr, mask = (cv2.resize(each, None, None, zoom, zoom, filtering(zoom)) for each in view[:2])
     return View(bgr, (mask > 127) * np.uint8(255))
 
 
@@ -48,7 +48,7 @@ def make_scene(view, change, backdrop, rng):
     x, y, width, height = cv2.boundingRect(view.mask)
     centre = np.divide(FRAME, 2) + rng.uniform(-1, 1, 2) * (60, 25)
     warp = np.column_stack([linear, centre - linear @ (x + width / 2, y + height / 2)])
-    bgr, mask = (cv2.warpAffine(each, warp, FRAME) for each in view)
+    bgr, mask = (cv2.warpAffine(each, warp, FRAME) for each in view[:2])
 
     alpha = mask[..., None] / 255
     canvas = alpha * bgr + (1 - alpha) * backdrop

@@ -21,7 +21,7 @@ from .config import (
     spellings_of,
 )
 from .core import competition
-from .core.camera import Depth, Pinhole
+from .core.camera import Depth, Pinhole, check_geometry
 from .core.detection import Detection, Location
 from .core.images import as_bgr
 from .core.match import Match, best_first, to_log_odds
@@ -33,9 +33,11 @@ from .library import Library
 from .library.loaded import LoadedLibrary
 from .locator import Locator
 from .recognisers import DEFAULT, RIGID, check_choice, recogniser_for
+from .space import sizing
 from .tracking.past import NO_PAST, Past, Plan
 
 REFRESH_PERIOD = 0.25  # seconds between looks at the library's folder
+NEAR_MISS = 0.7  # log odds that a closer look may make up
 
 
 class Run(NamedTuple):
@@ -105,8 +107,9 @@ class Detector:
         depth: Depth | None = None,
         up: ArrayLike | None = None,
     ) -> Observation:
-        effort = check_choice("effort", self.effort, EFFORTS)
-        return Observation(as_bgr(bgr), seconds, camera, depth, self.min_size, as_direction(up), effort)
+        bgr, effort = as_bgr(bgr), check_choice("effort", self.effort, EFFORTS)
+        check_geometry(camera, depth, bgr.shape[:2])
+        return Observation(bgr, seconds, camera, depth, self.min_size, as_direction(up), effort)
 
     def run(self, seen: Observation, past: Past = NO_PAST) -> Run:
         """The pipeline, for a single picture or for a stream's next frame."""
@@ -117,7 +120,7 @@ class Detector:
         found = _find(seen, plan)
         if slipped := past.replan(plan, found):
             found = [match for match in found if match.name not in slipped.due] + _find(seen, slipped)
-        # Verify: a match loses what it owes to resembling the background, and a stream looks closer.
+        # Verify: depth and the known lookalikes have their say, and a stream looks closer.
         verified = past.verify(_verify(found, seen, plan), seen, floors)
         # Compete: no two matches claim the same pixels.
         standing = competition.compete(verified, seen)
@@ -125,6 +128,7 @@ class Detector:
         tracked = past.track(standing, seen, floors)
         # Locate: pixels become metres, if the camera is known.
         detections = [self._report(match, seen) for match in best_first(tracked)]
+        self._locator.warn_of_misfits(found, tracked, seen)
         return Run(seen, objects, found, verified, standing, tracked, detections)
 
     def locate(
@@ -139,6 +143,7 @@ class Detector:
     def warm_up(self) -> None:
         """Compile now what the first object to be taught would need, so that it costs no frames."""
         recogniser_for(RIGID).warm_up()
+        sizing.warm_up()
 
     def threshold(self, name: str) -> float:
         taught = self.library.objects.get(name)
@@ -176,16 +181,32 @@ def _find(seen: Observation, plan: Plan) -> list[Match]:
     for recogniser, own in names.items():
         models = {name: plan.objects[name].model for name in own if name in plan.due}
         known = [match for match in plan.known if match.name in own]
+        # With depth, a weaker match may yet pass.
+        floors = {
+            name: plan.floors[name] - sizing.most_support(plan.objects[name].sizes, seen) for name in own
+        }
         if models or known:
-            matches += recogniser.find(models, seen, {name: plan.floors[name] for name in own}, known)
+            matches += recogniser.find(models, seen, floors, known)
     return matches
 
 
 def _verify(matches: list[Match], seen: Observation, plan: Plan) -> list[Match]:
     verified = []
     for match in matches:
-        if doubt := plan.objects[match.name].doubt(match, seen):
-            match = replace(match, log_odds=match.log_odds - doubt)
-        if match.log_odds >= plan.floors[match.name]:
-            verified.append(match)
+        fitted, floor = plan.objects[match.name], plan.floors[match.name]
+        weighed = _with_depth(match, fitted, seen, floor)
+        if weighed.log_odds >= floor and (doubt := fitted.doubt(match, seen)):
+            weighed = replace(weighed, log_odds=weighed.log_odds - doubt)
+        if weighed.log_odds >= floor:
+            verified.append(weighed)
     return verified
+
+
+def _with_depth(match: Match, fitted: Fitted, seen: Observation, floor: float) -> Match:
+    """Many things have the right size, so a match that needs depth's support must pass a closer look."""
+    if not (by_depth := sizing.testimony(match, fitted.sizes, seen).log_odds):
+        return match
+    learner = fitted.recogniser.learner
+    if learner and floor - by_depth - NEAR_MISS < match.log_odds < floor and by_depth > 0:
+        match = replace(match, log_odds=learner.look_closer(match, seen), looked_at=True)
+    return replace(match, log_odds=match.log_odds + by_depth)

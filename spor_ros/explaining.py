@@ -15,6 +15,7 @@ from .errors import InputError
 from .media.drawing import draw
 from .media.pictures import read_view
 from .media.sheets import Tile
+from .space.sizing import testimony
 
 NEAR_MISS = 0.05  # a score above which a candidate is worth discussing, if there is no box
 LOW = 0.2  # a threshold below this lets too much through to be advised
@@ -81,6 +82,8 @@ class _Case:
             voucher = "only because it has been held since an earlier frame, where it was recognised"
         elif match.learnt_view is not None:
             voucher = "because it looks like a view that this stream has taught"
+        elif testimony(match, self._run.objects[self._name].sizes, self._run.seen).log_odds > match.log_odds:
+            voucher = "because depth shows a thing of its size there"
         elif match.looked_at:
             voucher = "because a closer look finds its surface and edges as taught"
         elif alone and match.score - alone.score > 0.005:
@@ -97,6 +100,8 @@ class _Case:
 
     def _why_lost(self, candidate: Match) -> str:
         run, which = self._run, f"the candidate at {_where(candidate)}"
+        if objection := testimony(candidate, run.objects[self._name].sizes, run.seen).objection:
+            return f"Depth lost {which}, because {objection}. If it is the object, check its width."
         if candidate.score < self._threshold:
             _, weakness, remedy = self._recogniser.appraise(candidate)
             # Only the user can tell a miss from a false alarm, and a better candidate would come in first.

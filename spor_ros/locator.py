@@ -10,13 +10,17 @@ import cv2
 import numpy as np
 
 from .core.camera import Depth, Pinhole
+from .core.competition import in_place_of
 from .core.detection import Detection, Location
+from .core.match import Match
+from .core.observation import Observation
 from .core.polygons import mapped
 from .errors import InputError
 from .library.loaded import LoadedLibrary
 from .media.pictures import read_view
 from .recognisers import RIGID
-from .space.locating import Surface, locate_by_depth, locate_by_span, span_of, surface_of
+from .space.locating import Surface, locate_by_depth, locate_by_span, surface_of
+from .space.sizing import testimony
 from .space.upright import stand_on_support, stand_up, stand_up_outline, surroundings
 
 MIN_HOLE = 0.01  # share of the object's area; a smaller gap in a mask is a flaw
@@ -24,6 +28,7 @@ HOLLOW = 0.25  # share of an outline that is open; with more, the depth inside m
 MAX_SIZE_RATIO = 4  # between depth's measure of an object and the known one; no viewpoint explains more
 WELL_COVERED = 0.5  # share of an outline with depth; with less, the readings are often the background's
 GUESS_RATIO = 1.6  # by which a guess from the support may differ from the known size
+PLAIN = 1.0  # log odds from which a match that depth refuses is worth a warning
 CACHED_VIEWS = 1000
 
 log = logging.getLogger(__name__)
@@ -67,6 +72,19 @@ class Locator:
         rough, outline = locate_by_span(detection, camera, span)
         return rough if up is None else stand_up_outline(rough, outline, up)
 
+    def warn_of_misfits(self, found: list[Match], reported: list[Match], seen: Observation) -> None:
+        """Once for each object: a wrong width would otherwise hide it without a word."""
+        for match in found if seen.depth else ():
+            if match.log_odds > PLAIN and match.name not in self._warned and not in_place_of(match, reported):
+                fitted = self._library.fitted().get(match.name)
+                if objection := testimony(match, fitted.sizes if fitted else None, seen).objection:
+                    self._warned.add(match.name)
+                    log.warning(
+                        "A thing that looks like %r is not reported, because %s. "
+                        "If it is the object, check depth_scale, and the width.",
+                        *(match.name, objection),
+                    )
+
     def _hollowed(self, detection: Detection) -> Detection:
         """Holding knows only the outer outline. A hollow thing's hole is then guessed to be in its middle."""
         _, openness = self._holes(detection.name, detection.view, self._library.version)
@@ -77,11 +95,8 @@ class Locator:
 
     def _span(self, name: str) -> float | None:
         """The object's longest measure, if its width is known."""
-        taught = self._library.objects.get(name)
-        if not (taught and taught.width and taught.kind == RIGID):
-            return None
         fitted = self._library.fitted().get(name)
-        return span_of(fitted.model.templates.silhouette[0], taught.width) if fitted else None
+        return fitted.sizes.lengths.get(0) if fitted and fitted.sizes else None
 
     def _sizes_agree(self, name: str, measured: float, known: float) -> bool:
         agree = 1 / MAX_SIZE_RATIO < measured / known < MAX_SIZE_RATIO

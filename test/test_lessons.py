@@ -134,7 +134,7 @@ def test_a_lesson_that_drifts_stops_and_keeps_its_good_views(tmp_path):
     assert "drifted" in spor("train", "duck", video, "--box", text_of(SHOT.loose_box())).stdout
     views = [*map(read_view, Library().get("duck").pictures)]
     assert len(views) > 1
-    assert all(blue < red for blue, _, red, _ in (cv2.mean(*view) for view in views))
+    assert all(blue < red for blue, _, red, _ in (cv2.mean(view.bgr, view.mask) for view in views))
 
 
 PICTURE, MASK = portrait(MUG)

@@ -11,7 +11,7 @@ from test_library_changes import SIDE
 from test_undoing import visible_files
 
 from demo.scene import BOTTLE, DUCK, MUG, photograph, portrait
-from spor_ros import Detector, InputError, Library
+from spor_ros import Depth, Detector, InputError, Library, Pinhole
 from spor_ros.core.images import without_colour
 from spor_ros.core.view import View
 from spor_ros.library.files import signature
@@ -191,9 +191,12 @@ def test_an_impossible_width_is_reported_and_not_stored(models, width):
         library.add_views("cup", [View(PICTURE, MASK)], width)
     with pytest.raises(InputError, match="`width` must be"):
         library.require("mug").edit("width", width)
-    lesson = Lesson(library, "mug")
-    lesson.add_view(PICTURE, MASK)
-    report = lesson.finish(width)
+
+
+def test_a_lesson_stores_no_size_from_depth_in_the_wrong_unit(models):
+    lesson = Lesson(Library(models), "mug")
+    lesson.add_view(PICTURE, MASK, Pinhole.typical(*MASK.shape[::-1]), Depth(np.full(MASK.shape, 90.0)))
+    report = lesson.finish()
     assert report.taught.width is None
     assert "No width was stored" in report.warnings[0]
 

@@ -10,7 +10,6 @@ from spor_ros import Depth, Detection, Detector, InputError, Library, Pinhole
 from spor_ros.cutting.views import make_view
 from spor_ros.media.drawing import label_image
 from spor_ros.space.clouds import cloud_of
-from spor_ros.space.locating import measure_width
 
 CAMERA = Pinhole(np.array([[FOCAL_LENGTH, 0, 319.5], [0, FOCAL_LENGTH, 239.5], [0, 0, 1]]))
 ANGLES = np.linspace(0, 2 * np.pi, 64, endpoint=False)
@@ -40,7 +39,11 @@ def test_without_depth_or_width_there_is_no_location(detector):
 
 def test_a_known_width_gives_range_at_any_turn(tmp_path):
     near = photograph(MUG._replace(size=200, distance=0.5))
-    width = measure_width(near.masks[0], CAMERA, Depth(near.depth))
+    width = (
+        Library(tmp_path / "near")
+        .teach("mug", near.bgr, near.masks[0], camera=CAMERA, depth=Depth(near.depth))
+        .width
+    )
     Library(tmp_path).add_views("mug", [make_view(*portrait(MUG))], width)
     detector = Detector(tmp_path)
     far = photograph(MUG.at(260, 240, size=100, roll=1.2), CARTON.at(100, 300))

@@ -24,6 +24,8 @@ CONTENTS = {
     "0.1.0-history": {"cup": ("rigid", 2, 0.12, 0.6)},
     # A red tin is marked as not the mug.
     "0.1.0-marks": {"mug": ("rigid", 1, None, 0.2)},
+    # Its view has a true size.
+    "0.1.0-sizes": {"mug": ("rigid", 1, 0.1907, None)},
 }
 
 
@@ -88,6 +90,11 @@ def test_a_released_mark_still_silences_its_thing_and_can_be_undone(opened, tmp_
     assert not opened["0.1.0-marks"].detect(shot.bgr)
     Library(copy := shutil.copytree(opened["0.1.0-marks"].library.folder, tmp_path / "models")).restore()
     assert Detector(copy).detect(shot.bgr)
+
+
+def test_a_released_view_keeps_its_true_size(opened):
+    sizes = opened["0.1.0-sizes"].library.fitted()["mug"].sizes
+    assert (sizes.lengths[0], sizes.height) == pytest.approx((0.2162, 0.04), rel=0.01)
 
 
 def test_released_removals_can_be_undone(tmp_path):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..errors import InputError
+
 
 @dataclass(frozen=True, eq=False)
 class Pinhole:
@@ -41,3 +43,12 @@ class Depth(NamedTuple):
 
     values: np.ndarray
     metres_per_unit: float = 1.0
+
+
+def check_geometry(camera: Pinhole | None, depth: Depth | None, shape: tuple[int, ...]) -> None:
+    if not isinstance(camera, Pinhole | None):
+        raise InputError(f"`camera` must be a Pinhole, not {type(camera).__name__}")
+    if not isinstance(depth, Depth | None):
+        raise InputError(f"`depth` must be a Depth, not {type(depth).__name__}")
+    if depth and np.shape(depth.values) != shape:
+        raise InputError(f"the depth has shape {np.shape(depth.values)}, but its picture has {shape}")

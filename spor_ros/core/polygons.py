@@ -45,6 +45,17 @@ def clockwise(polygon: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(polygon if cv2.contourArea(polygon, True) > 0 else polygon[::-1], f32)
 
 
+@kernel
+def normals_of(outline: np.ndarray) -> np.ndarray:
+    """They point out of a clockwise outline."""
+    normals = np.empty(outline.shape, f32)
+    for n in range(len(outline)):
+        x, y = outline[n, 0] - outline[n - 2, 0], outline[n, 1] - outline[n - 2, 1]
+        length = np.sqrt(x * x + y * y) + f32(1e-6)
+        normals[n - 1, 0], normals[n - 1, 1] = y / length, -x / length
+    return normals
+
+
 def evenly(polygon: np.ndarray, count: int) -> np.ndarray:
     """So many points at equal steps round the polygon."""
     loop = np.concatenate([polygon, polygon[:1]]).astype(f32).view(np.complex64)[:, 0]

@@ -43,6 +43,14 @@ class Sighting(NamedTuple):
     pose: np.ndarray  #: 2x3, from that picture to the frame
 
 
+class Sizes(NamedTuple):
+    """What is known of an object's true size, in metres."""
+
+    lengths: Mapping[int, float]  #: by teaching picture, for at least one of them
+    height: float  #: the least by which it stands out of its support, or 0
+    rough: bool = False  #: whether the first length rests on a width alone, which a user may have guessed
+
+
 class Learner(Protocol[Model, Found]):
     """What a recogniser adds if its objects can be held in a stream, and learnt from it."""
 
@@ -73,6 +81,10 @@ class Recogniser(Protocol[Model, Found]):
 
     def fit(self, views: list[View], grey: bool) -> Model:
         """The same views always give the same model. With `grey`, it is for a camera without colour."""
+
+    def with_sizes(self, model: Model, sizes: Sizes) -> Model:
+        """The model, told its true size, if that can narrow its search."""
+        return model
 
     def fit_lookalikes(self, model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
         """A row for each thing that nearly passes for the object, in BGR pictures of its surroundings.
@@ -115,6 +127,7 @@ class Fitted(NamedTuple):
     model: Any
     lookalikes: np.ndarray = np.empty(0)
     marks: Any = None  #: a model of the things that a user has marked as not the object
+    sizes: Sizes | None = None
 
     def is_marked(self, match: Match, seen: Observation) -> bool:
         """Whether the match is rather of a marked thing."""

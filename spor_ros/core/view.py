@@ -5,8 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 
+class TrueSize(NamedTuple):
+    """Of an object in one view, in metres."""
+
+    length: float  #: the longest measure of its outline
+    height: float = 0.0  #: by which it stood out of the surface round it; 0 if that is not known
+
+
 class View(NamedTuple):
     """A teaching picture."""
 
     bgr: np.ndarray
     mask: np.ndarray  # 255 on the object, else 0
+    size: TrueSize | None = None  # if it was taught with depth

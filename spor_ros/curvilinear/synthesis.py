@@ -40,7 +40,9 @@ def make_strand(view: View) -> Strand:
     zoom = min(USUAL_WIDTH / (4 * depths[depths > 0].mean()), 1)  # a ribbon's mean depth is a quarter width
     x, y, width, height = cv2.boundingRect(grow(view.mask, round(USUAL_WIDTH / zoom)))
     size = max(round(width * zoom), 1), max(round(height * zoom), 1)
-    bgra = cv2.resize(np.dstack(view)[y : y + height, x : x + width], size, interpolation=filtering(zoom))
+    bgra = cv2.resize(
+        np.dstack([view.bgr, view.mask])[y : y + height, x : x + width], size, interpolation=filtering(zoom)
+    )
     regions = find_regions(np.pad(bgra[..., 3], MARGIN), 0)
     if not regions:
         raise InputError("the object is not long and thin, as a curvilinear one must be")

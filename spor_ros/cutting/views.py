@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..core.aim import Aim
+from ..core.camera import Depth, Pinhole, check_geometry
 from ..core.images import as_bgr
 from ..core.observation import Observation
 from ..core.view import View
@@ -28,9 +29,14 @@ Cutter = Callable[[np.ndarray], np.ndarray]  # from a BGR picture to a mask
 
 
 def make_view(
-    image: np.ndarray, mask: np.ndarray | None = None, cut: Cutter | None = None, aimed: bool = False
+    image: np.ndarray,
+    mask: np.ndarray | None = None,
+    cut: Cutter | None = None,
+    aimed: bool = False,
+    camera: Pinhole | None = None,
+    depth: Depth | None = None,
 ) -> View:
-    """The picture and its mask, at the size that is stored. The arguments are those of `mask_of`."""
+    """The picture and its mask, at the size that is stored. The first four arguments are `mask_of`'s."""
     bgr = as_bgr(image)
     if mask is None and is_transparent(image):  # whatever lies under transparency was never seen
         bgr = cv2.bitwise_and(bgr, bgr, mask=image[..., 3])
@@ -41,13 +47,19 @@ def make_view(
         raise InputError(f"the object is too small to learn ({width}x{height} pixels): show it closer")
     if max(width, height) > MAX_SLENDERNESS * np.count_nonzero(mask) ** 0.5:
         raise InputError(f"the mask is too thin or scattered to learn, for its {width}x{height} pixels")
+    check_geometry(camera, depth, mask.shape)
+    size = None
+    if camera and depth:
+        from ..space.sizing import measure  # listing a library must not wait for the kernels
+
+        size = measure(mask, camera, depth)
     reach = max(width, height, 200)
     window = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
     if max(bgr.shape) > 2 * MAX_SIDE:
         bgr, mask = bgr[window], mask[window]
     if (zoom := MAX_SIDE / reach) < 1:
         bgr, mask = (cv2.resize(each, None, None, zoom, zoom, cv2.INTER_AREA) for each in (bgr, mask))
-    return View(np.ascontiguousarray(bgr), _as_mask(mask, bgr.shape[:2]))
+    return View(np.ascontiguousarray(bgr), _as_mask(mask, bgr.shape[:2]), size)
 
 
 def mask_of(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..core.aim import Aim, listed
-from ..core.camera import Depth, Pinhole
+from ..core.camera import Depth, Pinhole, check_geometry
 from ..core.observation import Observation
 from ..cutting.views import Cutter
 from ..errors import InputError
@@ -26,19 +26,10 @@ def cutter(
         raise InputError("give a box or a point, not both")
 
     def cut(bgr: np.ndarray) -> np.ndarray:
-        _check_geometry(camera, depth, bgr.shape[:2])
+        check_geometry(camera, depth, bgr.shape[:2])
         mask, doubtful = recogniser_for(kind).cut_out(Observation(bgr, 0, camera, depth), aim)
         if doubtful:
             warn(DOUBT)
         return mask
 
     return cut
-
-
-def _check_geometry(camera: Pinhole | None, depth: Depth | None, shape: tuple[int, ...]) -> None:
-    if not isinstance(camera, Pinhole | None):
-        raise InputError(f"`camera` must be a Pinhole, not {type(camera).__name__}")
-    if not isinstance(depth, Depth | None):
-        raise InputError(f"`depth` must be a Depth, not {type(depth).__name__}")
-    if depth and np.shape(depth.values) != shape:
-        raise InputError(f"the depth has shape {np.shape(depth.values)}, but its picture has {shape}")

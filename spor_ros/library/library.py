@@ -88,8 +88,8 @@ class Library:
 
         The object is where `mask` is set, or else where a BGRA `image` is opaque. With neither, it is cut
         out of `box` (x, y, width, height), or from round `point` (x, y), or out of the whole image.
-        Several points add to it, and those `outside` take from it. Aligned `depth` makes the cut surer,
-        and a doubtful one is logged as a warning.
+        Several points add to it, and those `outside` take from it. A doubtful cut is logged as a warning.
+        Aligned `depth` makes the cut surer, and with the `camera` it gives the object's true size.
 
         A view that is unlike all the object's others is refused, unless you `force` it.
         """
@@ -97,7 +97,7 @@ class Library:
         kind = self.kind_of(name, kind)
         aim = Aim(box, point, outside)
         cut = cutter(kind, aim, camera, depth, lambda doubt: log.warning("For %r, %s.", name, doubt))
-        view = make_view(image, mask, cut, aim.given)
+        view = make_view(image, mask, cut, aim.given, camera, depth)
         return self.add_views(name, [view], kind=kind, force=force)
 
     def add_views(
@@ -110,8 +110,9 @@ class Library:
     ) -> TaughtObject:
         """Add those of the views that the object lacks. `width` is in metres, in the first of them."""
         check_name(name)
-        check_width(width)
         encoded = views.encode(new)
+        width = width or views.measured_width(next(iter(encoded.values())))
+        check_width(width)
         with self._changing(create=True) as catalogue:
             kind = _kind_of(taught := catalogue.get(name), kind)
             if not taught:

@@ -7,11 +7,13 @@ from pathlib import Path
 from ..core.recogniser import Fitted
 from ..errors import InputError, blaming
 from ..recognisers import DEFAULT, METHODS, check_choice, recogniser_for
+from ..space import sizing
 from .files import signature
 from .library import Library
 from .model_cache import load_model
 from .taught_object import MARKS, TaughtObject
 from .tidying import tidy_user_cache
+from .views import sizes_of
 
 log = logging.getLogger(__name__)
 
@@ -105,6 +107,9 @@ class LoadedLibrary:
         try:
             with blaming(repr(taught.name)):
                 fitted = load_model(taught, recogniser, grey, self._library.background)
+                if sizes := sizes_of(taught):
+                    fitted = fitted._replace(model=recogniser.with_sizes(fitted.model, sizes), sizes=sizes)
+                    sizing.warm_up()
             recogniser.warm_up(fitted.model)
             return fitted
         finally:

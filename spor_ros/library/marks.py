@@ -115,7 +115,7 @@ def _puts_a_view_at_risk(taught: TaughtObject, fitted: Fitted, grey: bool) -> bo
     """Whether the marks explain a taught view about as well as the object does."""
     pictures = taught.pictures
     for picture in pictures[:: -(-len(pictures) // CHECKED_VIEWS)]:
-        bgr, mask = read_view(picture)
+        bgr, mask, _ = read_view(picture)
         seen = Observation(as_seen(bgr, grey))
         own = _alarm_at(Aim(cv2.boundingRect(mask)), fitted, seen)
         rivals = fitted.recogniser.rivals(own, fitted.marks, seen) if own else []

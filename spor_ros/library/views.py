@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 
 from ..core.images import is_grey
+from ..core.recogniser import Sizes
 from ..core.view import View
 from ..cutting.views import make_view
 from ..errors import InputError
-from ..media.pictures import encode_png, mask_beside, pictures_in, read_view
-from ..recognisers import recogniser_for
+from ..media.pictures import encode_mask, encode_png, mask_beside, pictures_in, read_size, read_view
+from ..recognisers import RIGID, recogniser_for
 from ..space.locating import span_of
 from . import history
 from .background import Background
@@ -29,7 +30,7 @@ Encoded = dict[tuple[bytes, bytes], View]  # by the PNG files of the picture and
 
 def encode(views: Iterable[View]) -> Encoded:
     first = itertools.islice(views, MAX_VIEWS + 1)
-    encoded = {(encode_png(view.bgr), encode_png(view.mask)): view for view in first}
+    encoded = {(encode_png(view.bgr), encode_mask(view)): view for view in first}
     if not encoded:
         raise InputError("there is no picture to teach from")
     for view in encoded.values():
@@ -49,6 +50,29 @@ def check_likeness(name: str, new: Sequence[View], known: Sequence[View]) -> Non
             f"the colours of {which} are unlike every other view of {name!r}, so nothing was taught. "
             "Check the box or the point. If it is the object, use --force"
         )
+
+
+def measured_width(view: View) -> float | None:
+    """Metres from left to right, if depth has told."""
+    return float(f"{view.size.length / _span(view.mask):.4g}") if view.size else None
+
+
+def sizes_of(taught: TaughtObject) -> Sizes | None:
+    """As depth measured them. A `width` is the user's last word: the others are scaled to agree with it."""
+    pictures = taught.pictures
+    stored = {n: size for n, picture in enumerate(pictures) if (size := read_size(picture))}
+    lengths, scale = {n: size.length for n, size in stored.items()}, 1.0
+    if taught.width:
+        typed = taught.width * _span(read_view(pictures[0]).mask)
+        scale = typed / lengths.setdefault(0, typed)
+    if not lengths or taught.kind != RIGID:  # a cable's length depends on how it lies
+        return None
+    height = min((size.height for size in stored.values()), default=0)
+    return Sizes(
+        {n: scale * length for n, length in lengths.items()},
+        scale * height,
+        bool(taught.width) and 0 not in stored,
+    )
 
 
 def extend(
@@ -123,5 +147,12 @@ def _first_view(taught: TaughtObject) -> View | None:
 
 def _width_in(view: View, width: float, measured: View) -> float:
     """Metres from left to right in `view`, of an object that is `width` in the `measured` one."""
-    spans = [span_of(cv2.findNonZero(each.mask).reshape(-1, 2), 1) for each in (measured, view)]
-    return float(f"{np.clip(width * spans[0] / spans[1], *WIDTH_RANGE):.5g}")
+    length = width * _span(measured.mask)
+    if view.size and measured.size:
+        length *= view.size.length / measured.size.length
+    return float(f"{np.clip(length / _span(view.mask), *WIDTH_RANGE):.5g}")
+
+
+def _span(mask: np.ndarray) -> float:
+    """Its longest measure, in its widths."""
+    return span_of(cv2.findNonZero(mask).reshape(-1, 2), 1)

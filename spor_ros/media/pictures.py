@@ -1,16 +1,19 @@
 """Picture files, and their masks as a library names them."""
 
+import io
+import math
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 
 from ..core.images import check_size
-from ..core.view import View
+from ..core.view import TrueSize, View
 from ..cutting.views import make_view
 from ..errors import InputError, blaming
 from .bit_depth import BitDepth
@@ -19,6 +22,7 @@ SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".
 ALL_SUFFIXES = SUFFIXES | {".jfif", ".jpe", ".pbm", ".pnm"}  # outside a library, whose format is fixed
 FORMATS = "JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP"
 MASK_SUFFIX = ".mask.png"
+SIZE_KEY = "spor size"  # of the text in a mask's PNG file that holds a TrueSize
 
 
 def pictures_in(folder: Path, suffixes: set[str] = SUFFIXES) -> list[Path]:
@@ -45,7 +49,16 @@ def read_view(file: Path) -> View:
     """One of a library's views."""
     image, mask = read_picture(file), read_picture(beside) if (beside := mask_beside(file)).exists() else None
     with blaming(file):
-        return make_view(image, mask)
+        return make_view(image, mask)._replace(size=read_size(file))
+
+
+def read_size(picture: Path) -> TrueSize | None:
+    """The true size that is stored with one of a library's views, if there is a sound one."""
+    with suppress(OSError, KeyError, ValueError), Image.open(mask_beside(picture), formats=FORMATS) as mask:
+        length, height = map(float, mask.info[SIZE_KEY].split())
+        if 0 <= height < length < math.inf:
+            return TrueSize(length, height)
+    return None
 
 
 def decode_picture(stream: BinaryIO, upright: bool = False) -> np.ndarray:
@@ -69,6 +82,16 @@ def decode_picture(stream: BinaryIO, upright: bool = False) -> np.ndarray:
 
 def encode_png(image: np.ndarray) -> bytes:
     return cv2.imencode(".png", image)[1].tobytes()
+
+
+def encode_mask(view: View) -> bytes:
+    """As PNG. The view's size goes into it, and so wherever the view is moved or copied."""
+    if not view.size:
+        return encode_png(view.mask)
+    text, file = PngImagePlugin.PngInfo(), io.BytesIO()
+    text.add_text(SIZE_KEY, "{:.4g} {:.4g}".format(*view.size))
+    Image.fromarray(view.mask).save(file, "PNG", pnginfo=text)
+    return file.getvalue()
 
 
 def _to_array(picture: Image.Image) -> np.ndarray:

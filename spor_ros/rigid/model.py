@@ -16,5 +16,6 @@ class Model(NamedTuple):
     templates: Templates
     portraits: Portraits
     weights: np.ndarray = np.empty(0)  # one for each cue, then the bias
+    expected: np.ndarray = np.empty(0)  # of its true size: see ranging.py
     last_pose: np.ndarray = np.empty(0)  # of a learnt model's last view, in the frame that showed it
     usual_cues: np.ndarray = np.empty(0)  # (2, cues): the means of wrong candidates, and of right ones

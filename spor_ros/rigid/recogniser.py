@@ -7,9 +7,10 @@ import numpy as np
 
 from ..core.images import as_seen
 from ..core.observation import SMALLEST_OBJECT, Observation
-from ..core.recogniser import Recogniser, Sighting
+from ..core.recogniser import Recogniser, Sighting, Sizes
 from ..core.view import View
 from ..cutting.cutout import cut_out
+from ..space.ranges import BLANK
 from .account import account_of, appraise
 from .fit.fitting import fit_model
 from .frame import Frame
@@ -18,6 +19,7 @@ from .match import RigidMatch
 from .model import Model
 from .search import lookalikes as lookalike_search
 from .search.acceptance import accept
+from .search.ranging import expected_of
 from .search.stages import Candidates, effort_for, follow, join, run_stages
 
 
@@ -51,6 +53,11 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
                 candidates.append(stages.finalists)
             matches += accept(name, model, join(candidates), frame, floors[name])
         return matches
+
+    def with_sizes(self, model: Model, sizes: Sizes) -> Model:
+        expected = expected_of(model.templates, sizes)
+        Frame(BLANK).edgels_for(expected)  # loads its kernels now, and not in a frame's time
+        return model._replace(expected=expected)
 
     def fit_lookalikes(self, model: Model, background: Iterable[np.ndarray], grey: bool) -> np.ndarray:
         return lookalike_search.find_lookalikes(model, (as_seen(bgr, grey) for bgr in background))

@@ -31,7 +31,7 @@ def make_sprite(view: View, gains: np.ndarray | None = None) -> Sprite:
         cv2.resize(
             image[top : y + height + reach, left : x + width + reach], None, None, zoom, zoom, filtering(zoom)
         )
-        for image in view
+        for image in (view.bgr, view.mask)
     )
     bgr = cv2.copyMakeBorder(bgr, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_REPLICATE)
     mask = np.pad(mask, MARGIN)

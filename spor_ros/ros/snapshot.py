@@ -12,7 +12,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
-from ..core.camera import Depth, Pinhole
+from ..core.images import as_bgr
+from ..core.observation import Observation
 from ..errors import InputError, blaming
 from ..media.bit_depth import BitDepth
 from ..media.image_messages import decode_colour
@@ -27,9 +28,8 @@ DEPTH_WAIT = 3.0  # seconds for depth and CameraInfo to begin, which they may do
 
 
 class Snapshot(NamedTuple):
-    seconds: float  # since the first
-    bgr: np.ndarray
-    geometry: tuple[Pinhole, Depth] | str = ""  # of the first alone; or else why it has none
+    seen: Observation  # its seconds count from the first
+    lack: str = ""  # why it has no depth
 
 
 class Photographer:
@@ -67,14 +67,15 @@ class Photographer:
             frames.clear()
             with blaming(camera.image.source.topic):
                 bgr = decode_colour(first, bit_depth := BitDepth())
-            yield Snapshot(0, bgr, self._geometry(camera, first.header, bgr))
+            yield self._snapshot(camera, first.header, bgr, 0)
             start = time.monotonic()
             while self._wait(camera, lambda: bool(frames), SILENCE):
                 self.take_what_waits()  # what came meanwhile is old
                 newest = frames.pop()
                 frames.clear()
                 with suppress(InputError):
-                    yield Snapshot(time.monotonic() - start, decode_colour(newest, bit_depth))
+                    bgr = decode_colour(newest, bit_depth)
+                    yield self._snapshot(camera, newest.header, bgr, time.monotonic() - start)
 
     def _watch_graph(self) -> None:
         """Between lessons too, so that it takes the camera that the detector took."""
@@ -91,15 +92,20 @@ class Photographer:
         self._wait(camera, lambda: camera.has_info and bool(paired()), DEPTH_WAIT)
         return next(iter(paired()), first)
 
-    def _geometry(self, camera: Camera, header: Header, bgr: np.ndarray) -> tuple[Pinhole, Depth] | str:
+    def _snapshot(self, camera: Camera, header: Header, bgr: np.ndarray, seconds: float) -> Snapshot:
+        seen = Observation(as_bgr(bgr), seconds)
         if not (camera.depth and camera.expects_depth):
-            return "the camera gives no aligned depth" if camera.depth else "use_depth is false"
+            return Snapshot(
+                seen, "the camera gives no aligned depth" if camera.depth else "use_depth is false"
+            )
         try:
             depth = camera.depth_for(header, bgr.shape, self._settings["depth_scale"])
             pinhole = camera.pinhole(*bgr.shape[1::-1])
         except InputError as error:
-            return str(error)
-        return (pinhole, depth) if pinhole and depth else f"no depth came on {camera.depth.source.topic}"
+            return Snapshot(seen, str(error))
+        if not (pinhole and depth):
+            return Snapshot(seen, f"no depth came on {camera.depth.source.topic}")
+        return Snapshot(Observation(seen.bgr, seconds, pinhole, depth))
 
     def take_what_waits(self) -> None:
         for _ in range(3 * QUEUE):  # colour, CameraInfo and depth

@@ -22,7 +22,6 @@ from ..library import Library
 from ..media.clips import open_clips
 from ..media.drawing import preview
 from ..recognisers import recogniser_for
-from ..space.locating import measure_width
 from ..teaching.lesson import Lesson
 from ..teaching.review import Review
 from ..tracking import holding
@@ -128,17 +127,18 @@ class TrainerNode(Node):
             return lesson.finish()
 
         with closing(self._photographer.film()) as film:
-            _, bgr, geometry = next(film)
-            mask = lesson.cut(bgr) if isinstance(geometry, str) else lesson.cut(bgr, *geometry)
-            lesson.add_view(bgr, mask)
+            first, lack = next(film)
+            mask = lesson.cut(first.bgr, first.camera, first.depth)
+            lesson.add_view(first.bgr, mask, first.camera, first.depth)
             if request.seconds:
-                frames = ((shot.seconds, shot.bgr) for shot in self._until_cancelled(film))
-                lesson.follow(bgr, mask, frames, request.seconds, live=True, watcher=self._show_progress)
-        width = None if isinstance(geometry, str) else measure_width(mask, *geometry)
+                frames = (shot.seen for shot in self._until_cancelled(film))
+                lesson.follow(
+                    first.bgr, mask, frames, request.seconds, live=True, watcher=self._show_progress
+                )
         self._check_not_cancelled()
-        review = lesson.finish(width)
-        if review.taught.width is None and width is None:
-            reason = geometry if isinstance(geometry, str) else "the depth has too few readings on the object"
+        review = lesson.finish()
+        if review.taught.width is None and not any("No width" in each for each in review.warnings):
+            reason = lack or "the depth has too few readings on the object"
             review.lines.append(f"No width was stored: {reason}.")
         return review
 

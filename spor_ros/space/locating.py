@@ -1,7 +1,6 @@
 """From an outline in a picture to a place in the camera's optical frame: x right, y down, z forward."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -28,8 +27,25 @@ class Surface(NamedTuple):
 
 
 def surface_of(detection: Detection, camera: Pinhole, depth: Depth, grid: int = GRID) -> Surface | None:
-    """What depth shows of it, at `grid` places along the outline's longer side at most."""
-    return _surface(detection.outline, detection.holes, camera, depth, grid)
+    """Its points, at up to `grid` places along its longer side, without what hides it or shows through it."""
+    outline, holes = detection.outline, detection.holes
+    low = np.maximum(outline.min(axis=0), 0).astype(int)
+    right, bottom = np.maximum(outline.max(axis=0), 0).astype(int) + 1
+    step = math.ceil(max(right - low[0], bottom - low[1]) / grid)
+    window = depth.values[low[1] : bottom : step, low[0] : right : step]
+    if not window.size:
+        return None
+    polygons = [np.round((each - low - 0.5) / step).astype(np.int32) for each in (outline, *holes)]
+    inside = cv2.fillPoly(np.zeros(window.shape, np.uint8), polygons, (1,)) > 0
+    rows, columns = np.nonzero(inside & (window > 0) & (window < MAX_RANGE / depth.metres_per_unit))
+    if (coverage := len(rows) / max(int(inside.sum()), 1)) <= MIN_VALID_SHARE:
+        return None
+    metres = window[rows, columns].astype(float) * depth.metres_per_unit
+    # What shows through a hole is farther, and the hole is never quite where it is expected.
+    typical = np.sort(metres)[len(metres) // (4 if holes else 2)]
+    points = at_depth(metres, camera.rays(np.column_stack([columns, rows]) * step + low + 0.5))
+    behind = (metres - typical) / max(diameter_of(camera.rays(outline)) * typical, 1e-6)  # in its own sizes
+    return Surface(points[abs(behind) <= 0.5], points[(behind > 0.5) & (behind < MAX_LENGTH)], coverage)
 
 
 def locate_by_depth(detection: Detection, camera: Pinhole, own: np.ndarray) -> Location:
@@ -47,7 +63,7 @@ def locate_by_span(detection: Detection, camera: Pinhole, span: float) -> tuple[
     `span` is the object's longest measure, which changes least from one view to another.
     """
     facing, rays = _faced(camera.rays(detection.outline))
-    distance = span / _diameter(rays)
+    distance = span / diameter_of(rays)
     ahead = _location(detection, rays, distance, 2 * _inner_radius(rays) * distance, SPAN_ERROR)
     turn = np.eye(4)
     turn[:3, :3] = facing
@@ -66,39 +82,13 @@ def central_ray(rays: np.ndarray) -> np.ndarray:
 
 def span_of(outline: np.ndarray, width: float) -> float:
     """The longest measure of an outline that is `width` from left to right."""
-    return float(width * _diameter(outline) / np.ptp(outline[:, 0]))
+    return float(width * diameter_of(outline) / np.ptp(outline[:, 0]))
 
 
-def measure_width(mask: np.ndarray, camera: Pinhole, depth: Depth) -> float | None:
-    """The metres from the left of a masked object to its right."""
-    contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    outline = max(contours, key=cv2.contourArea)[:, 0] + 0.5
-    if not (surface := _surface(outline, (), camera, depth, GRID)):
-        return None
-    return round(float(np.ptp(camera.rays(outline)[:, 0]) * np.median(surface.points[:, 2])), 4)
-
-
-def _surface(
-    outline: np.ndarray, holes: Sequence[np.ndarray], camera: Pinhole, depth: Depth, grid: int
-) -> Surface | None:
-    """Points inside the outline, without what occludes it or shows through it."""
-    low = np.maximum(outline.min(axis=0), 0).astype(int)
-    right, bottom = np.maximum(outline.max(axis=0), 0).astype(int) + 1
-    step = math.ceil(max(right - low[0], bottom - low[1]) / grid)
-    window = depth.values[low[1] : bottom : step, low[0] : right : step]
-    if not window.size:
-        return None
-    polygons = [np.round((each - low - 0.5) / step).astype(np.int32) for each in (outline, *holes)]
-    inside = cv2.fillPoly(np.zeros(window.shape, np.uint8), polygons, (1,)) > 0
-    rows, columns = np.nonzero(inside & (window > 0) & (window < MAX_RANGE / depth.metres_per_unit))
-    if (coverage := len(rows) / max(int(inside.sum()), 1)) <= MIN_VALID_SHARE:
-        return None
-    metres = window[rows, columns].astype(float) * depth.metres_per_unit
-    # What shows through a hole is farther, and the hole is never quite where it is expected.
-    typical = np.sort(metres)[len(metres) // (4 if holes else 2)]
-    points = at_depth(metres, camera.rays(np.column_stack([columns, rows]) * step + low + 0.5))
-    behind = (metres - typical) / max(_diameter(camera.rays(outline)) * typical, 1e-6)  # in its own sizes
-    return Surface(points[abs(behind) <= 0.5], points[(behind > 0.5) & (behind < MAX_LENGTH)], coverage)
+def angular_length(rays: np.ndarray) -> float:
+    """The longest measure of an outline's (n, 2) rays, in metres for each metre along the optical axis."""
+    facing, faced = _faced(rays)
+    return diameter_of(faced) / facing[2, 2]
 
 
 def _faced(rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -118,7 +108,7 @@ def _location(detection: Detection, rays: np.ndarray, z: float, thickness: float
     return Location(ray * z, np.array([length, width, thickness]), covariance, about_z(-detection.axis))
 
 
-def _diameter(points: np.ndarray) -> float:
+def diameter_of(points: np.ndarray) -> float:
     return 2 * cv2.minEnclosingCircle(1000 * points.astype(np.float32))[1] / 1000  # OpenCV pads by 1e-4
 
 

@@ -34,7 +34,7 @@ def _sharpness(view: View) -> float:
     """Of the object's strongest edges."""
     window = window_round(cv2.boundingRect(view.mask))
     zoom = min(SPRITE_SIZE / np.count_nonzero(view.mask) ** 0.5, 1)
-    bgr, cover = (cv2.resize(each[window], None, None, zoom, zoom, filtering(zoom)) for each in view)
+    bgr, cover = (cv2.resize(each[window], None, None, zoom, zoom, filtering(zoom)) for each in view[:2])
     mask, lab = (cover >= cover.max() / 2).view(np.uint8), cv2.cvtColor(bgr, cv2.COLOR_BGR2LAB)
     fine, coarse = (grow(_slopes(lab, blur), 1) for blur in (FINE, COARSE))
     near = grow(mask, 2) > 0

@@ -16,7 +16,7 @@ from ..library import Library
 from ..library.cutter import cutter
 from ..library.likeness import find_strangers
 from ..library.taught_object import check_name, check_width
-from ..library.views import MAX_VIEWS, check_count
+from ..library.views import MAX_VIEWS, check_count, measured_width
 from ..media.clips import shots_from
 from ..media.pictures import read_view
 from ..media.shots import Clip, Shot
@@ -30,7 +30,6 @@ ENOUGH = 8  # different sides
 PATIENCE = 4.0  # seconds without a new view that end a live lesson
 LOST = 2.0  # seconds without the object that end any
 
-Frames = Iterable[tuple[float, np.ndarray]]  # seconds, and the picture
 Watcher = Callable[[np.ndarray, np.ndarray | None, str], None]  # gets each frame, its mask, and how it stands
 
 
@@ -102,7 +101,7 @@ class Lesson:
         image, drawn = start.decode(), start.read_mask()
         with blaming(start):
             mask = mask_of(image, drawn, self._cutter_for(start), self._aimed)
-            self.add_view(image, mask)
+            self.add_view(image, mask, *start.geometry(image))
         if clip.live:  # its clock ran on while the box was dragged
             start = next(shots, start)
         frames = _decoded(progress(shots, max(clip.length - first, 0)), start.seconds)
@@ -113,14 +112,16 @@ class Lesson:
         with blaming(picture):
             return make_view(image, drawn, self._cutter_for(picture), self._aimed)
 
-    def add_view(self, image: np.ndarray, mask: np.ndarray) -> None:
-        self._views.append(make_view(image, mask))
+    def add_view(
+        self, image: np.ndarray, mask: np.ndarray, camera: Pinhole | None = None, depth: Depth | None = None
+    ) -> None:
+        self._views.append(make_view(image, mask, camera=camera, depth=depth))
 
     def follow(
         self,
         image: np.ndarray,
         mask: np.ndarray,
-        frames: Frames,
+        frames: Iterable[Observation],
         seconds: float | None,
         live: bool,
         watcher: Watcher = lambda *_: None,
@@ -130,10 +131,11 @@ class Lesson:
             return
         known = [*self._taught_views(), *self._views]
         pupil = Pupil(Observation(as_bgr(image)), mask, known, min(MAX_KEPT, MAX_VIEWS - len(known)))
-        for now, frame in frames:
+        for seen in frames:
+            now = seen.seconds
             if (seconds is not None and now > seconds) or (live and now - pupil.last_new > PATIENCE):
                 break
-            found = pupil.watch(seen := Observation(as_bgr(frame), now))
+            found = pupil.watch(seen)
             if ending := _ending(pupil, now):
                 self._notes.append(ending)
                 break
@@ -141,22 +143,21 @@ class Lesson:
         self._views += pupil.views
         self._followed = True
 
-    def finish(self, width: float | None = None, sheet: Path | None = None) -> Review:
-        """`width` is in metres, in the first view."""
+    def finish(self, sheet: Path | None = None) -> Review:
         strangers = self._strangers()
         warnings = [
             f"{self._files.get(index, 'A frame')} is left out: its colours are unlike every other view. "
             "If it shows the object, use --force."
             for index in strangers
         ]
-        try:
-            check_width(width)
-        except InputError as error:
-            width = None
-            warnings.append(f"No width was stored: {error}. Check the unit of depth, `depth_scale`.")
-        width = None if 0 in strangers else width
         views = [view for index, view in enumerate(self._views) if index not in strangers]
-        taught = self._library.add_views(self._name, views, width, self._kind, self._force)
+        try:
+            for view in views:
+                check_width(measured_width(view))
+        except InputError as error:
+            views = [view._replace(size=None) for view in views]
+            warnings.append(f"No width was stored: {error}. Check the unit of depth, `depth_scale`.")
+        taught = self._library.add_views(self._name, views, kind=self._kind, force=self._force)
         if self._followed:  # counted in what was stored, so never more than the views
             self._notes.append(_standing(count_sides(self._taught_views())))
         report = review(self._library, taught, sheet, self._notes)
@@ -172,10 +173,10 @@ class Lesson:
         return strangers if len(strangers) < len(self._views) else []
 
 
-def _decoded(shots: Iterable[Shot], start: float) -> Iterator[tuple[float, np.ndarray]]:
+def _decoded(shots: Iterable[Shot], start: float) -> Iterator[Observation]:
     for shot in shots:
         if (image := shot.decode_or_report()) is not None:
-            yield shot.seconds - start, image
+            yield Observation(as_bgr(image), shot.seconds - start, *shot.geometry(image))
 
 
 def _ending(pupil: Pupil, now: float) -> str | None:

@@ -93,7 +93,9 @@ class Pupil:
         corner, sides = np.reshape(cv2.boundingRect(held), (2, 2))
         try:
             mask = cut_out(seen, Aim([*(corner - LOOSENESS * sides), *(sides * (1 + 2 * LOOSENESS))])).mask
-            view, held_view = make_view(seen.bgr, mask), make_view(seen.bgr, held)
+            view, held_view = (
+                make_view(seen.bgr, each, camera=seen.camera, depth=seen.depth) for each in (mask, held)
+            )
         except InputError:
             self._doubt(seen)
             return

@@ -68,7 +68,7 @@ def _confusions(library: Library, name: str, views: list[View]) -> dict[str, flo
         return {}
     detector = Detector(library.folder, objects=others)
     scores: dict[str, float] = {}
-    for bgr, mask in views[:: -(-len(views) // CHECKED_VIEWS)]:
+    for bgr, mask, _ in views[:: -(-len(views) // CHECKED_VIEWS)]:
         for found in detector.detect(bgr):
             theirs = cv2.fillPoly(np.zeros_like(mask), [found.outline.astype(np.int32)], (255,))
             if np.count_nonzero(theirs & mask) > np.count_nonzero(theirs | mask) / 2:

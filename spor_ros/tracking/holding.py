@@ -16,7 +16,7 @@ from ..core.jit import f32, kernel
 from ..core.match import INTERIOR_POINTS
 from ..core.observation import Observation
 from ..core.patches import TO_COLOURS, Window, fit_motion, flow_between, warped
-from ..core.polygons import area_of, box_round, clockwise, evenly, filled, mapped
+from ..core.polygons import area_of, box_round, clockwise, evenly, filled, mapped, normals_of
 from ..core.view import View
 from . import snapping
 from .snapping import MIDDLE, REACH, SAMPLES
@@ -160,7 +160,7 @@ class Hold:
     def _snap(self, seen: Observation, grip: Grip, motions: tuple[np.ndarray, ...] = ()) -> Snapped:
         """`motions` are the thing's and the ground's, from the last frame's window to this grip's."""
         window, colours, outline = grip.window, grip.colours, grip.window.inward(grip.outline)
-        normals, in_frame = snapping.normals_of(outline), _in_frame(grip.outline, seen)
+        normals, in_frame = normals_of(outline), _in_frame(grip.outline, seen)
         profile, by_motion = snapping.profile_of(colours, outline, normals, IDENTITY), 0.0
         edges, by_colour = snapping.edges_of(profile), snapping.colour_votes(profile, self._own, self._ground)
         if motions:
@@ -178,7 +178,7 @@ class Hold:
     def _colours_beside(self) -> tuple[np.ndarray, np.ndarray]:
         """Histograms of the colours just inside the outline, and just outside."""
         outline = self.grip.window.inward(self.grip.outline)
-        profile = snapping.profile_of(self.grip.colours, outline, snapping.normals_of(outline), IDENTITY)
+        profile = snapping.profile_of(self.grip.colours, outline, normals_of(outline), IDENTITY)
         return snapping.histogram(profile, OWN_BAND), snapping.histogram(profile, GROUND_BAND)
 
 

@@ -7,6 +7,7 @@ from typing import cast
 from ..core.match import Match, best_first
 from ..core.observation import Observation
 from ..core.recogniser import Fitted, Learner
+from ..space.sizing import testimony
 from .holding import Hold
 from .memory import Memory
 from .track import PROOF, Track, is_sure
@@ -17,6 +18,7 @@ RIVALRY = 1.0  # log odds: beside a confirmed instance, a doubtful one is more o
 PLAIN = 1.0  # log odds above the threshold at which a match needs no help
 CLEAR_EDGE = 0.58  # round what only the look finds: a bare wall has the surface of many plain things
 ON_TRIAL = PROOF - 0.2  # the most log odds that a view on trial can give
+DEPTH_SHARE = 0.5  # of depth's support that counts here, as a stream tries many more candidates
 MAX_DOUBT = 1.0  # log odds: what the background has silenced, no look brings back
 
 
@@ -53,8 +55,12 @@ class SecondLook:
         )
         for match in self._learner.hopefuls(self._name, self._fitted.model, learnt, self._seen):
             is_wanted = not self._is_on_trial(match) if self._is_held(match) else is_missing
-            if is_wanted and self._fitted.doubt(match, self._seen) < MAX_DOUBT:
+            if is_wanted and self._doubt(match) < MAX_DOUBT:
                 yield self._looked_at(match)
+
+    def _doubt(self, match: Match) -> float:
+        objection = -testimony(match, self._fitted.sizes, self._seen).log_odds
+        return objection if objection >= MAX_DOUBT else self._fitted.doubt(match, self._seen)
 
     def _passes(self, match: Match, floor: float) -> bool:
         if match.log_odds + max((track.expects(match) for track in self._tracks), default=0) < floor:
@@ -62,7 +68,10 @@ class SecondLook:
         return Hold(self._seen, match.outline).edge >= CLEAR_EDGE
 
     def _looked_at(self, match: Match) -> Match:
-        log_odds = self._learner.look_closer(match, self._seen)
+        log_odds = match.log_odds
+        if not match.looked_at:
+            by_depth = testimony(match, self._fitted.sizes, self._seen).log_odds
+            log_odds = self._learner.look_closer(match, self._seen) + min(by_depth, DEPTH_SHARE * by_depth)
         if (
             self._confirmed
             and not self._is_held(match)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.jit import HALF, ONE, ZERO, f32, inline, kernel
 from ..core.linear import solve
+from ..core.polygons import normals_of
 
 REACH, BEYOND = 5, 4  # pixels to either side that are searched, and that are read further on
 MIDDLE = REACH + BEYOND
@@ -25,16 +26,6 @@ CREST, FAINT = 2, f32(0.5)  # pixels to either side that an edge spans, and the 
 OWN_WAY = 0.8  # share of the move that no affine map explains, which a point makes all the same
 TENSION, SMOOTHING = 0.3, 0.3  # the pulls towards its neighbours' middle, and towards their curvature
 HULL_PULL = 0.08  # of a dent's depth: without edges to hold it, a dent would grow into the thing
-
-
-@kernel
-def normals_of(outline: np.ndarray) -> np.ndarray:
-    normals = np.empty(outline.shape, f32)
-    for n in range(len(outline)):
-        x, y = outline[n, 0] - outline[n - 2, 0], outline[n, 1] - outline[n - 2, 1]
-        length = np.sqrt(x * x + y * y) + f32(1e-6)
-        normals[n - 1, 0], normals[n - 1, 1] = y / length, -x / length
-    return normals
 
 
 def profile_of(colours: np.ndarray, outline: np.ndarray, normals: np.ndarray, pose: np.ndarray) -> np.ndarray:

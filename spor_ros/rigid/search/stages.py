@@ -53,7 +53,7 @@ def run_stages(model: Model, frame: Frame, effort: float) -> Stages:
     # Search area: the object's colours, against those of this frame.
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
     # Interest regions: edges that have those colours on one side.
-    regions = select_regions(frame.edgels, likelihood, round(REGIONS * effort))
+    regions = select_regions(frame.edgels_for(model.expected), likelihood, round(REGIONS * effort))
     # Matching: naive Bayes proposes poses, and correlation keeps the best.
     patches = describe(frame.pyramid, likelihood, regions)
     views, poses, odds = propose(model.classifier, regions, patches, round(PROPOSALS * effort))
