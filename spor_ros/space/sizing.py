@@ -39,6 +39,7 @@ UNMEASURED, TYPED = 0.35, 0.15
 SIZE_WORTH, CLEARANCE_WORTH, EXCUSE = 0.5, 1.5, 2.0
 # A size that is off by one of these factors comes from a wrong unit, which must not blind a robot.
 UNIT_SLIPS = 0.001, 0.01, 0.1, 10, 100, 1000
+USUAL_RANGES = 0.25, 4.0  # metres; within them, a wrong size is more likely another thing
 
 
 class Testimony(NamedTuple):
@@ -88,7 +89,8 @@ def testimony(match: Match, sizes: Sizes | None, seen: Observation) -> Testimony
     around, steps = _surroundings(ranges, outline, max(BESIDE * area_of(outline) ** 0.5, ranges.slack), noise)
     is_flat = _share_on_a_plane(np.vstack([own, around]), noise) > MOSTLY
     if (excess := error(near, far) - HARMLESS - (TYPED * sizes.rough if length else UNMEASURED)) > 0:
-        if not is_flat and any(error(body / slip, body / slip) < FITTING for slip in UNIT_SLIPS):
+        is_odd = not (is_flat or USUAL_RANGES[0] < body < USUAL_RANGES[1])
+        if is_odd and any(error(body / slip, body / slip) < FITTING for slip in UNIT_SLIPS):
             return Testimony()
         return Testimony(
             -((excess / COSTLY) ** 2), f"depth makes it {angle * body:.2g} m long, not {most:.2g} m"
