@@ -66,6 +66,9 @@ class Learner(Protocol[Model, Found]):
     def look_closer(self, match: Found, seen: Observation) -> float:
         """Its log odds, by a slower comparison that weighs its surface more."""
 
+    def aligned(self, match: Found, seen: Observation) -> Found:
+        """The match, moved so that its surface fits. In clutter, its outline may have taken other edges."""
+
 
 class Recogniser(Protocol[Model, Found]):
     """A model is a NamedTuple of arrays, or of such tuples. A place is left, top, right and bottom."""

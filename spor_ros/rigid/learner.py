@@ -7,12 +7,14 @@ synthesis: it is made in about two milliseconds.
 import math
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from ..core.jit import f32
 from ..core.match import best_first
 from ..core.observation import Observation
 from ..core.patches import chained, size_of
+from ..core.polygons import box_round, mapped
 from ..core.recogniser import Learner, Sighting
 from .colour import learn_colours, likelihood_table
 from .fit.fitting import ANCHOR_BLUR, ANCHORS
@@ -20,11 +22,11 @@ from .frame import Frame
 from .match import RigidMatch
 from .model import Model
 from .points import lay
-from .portraits import Portraits, compare, make_portraits
+from .portraits import Portraits, aligned, compare, make_portraits
 from .search.acceptance import accept
 from .search.bayes import REGION_SIZE, classifier_like, describe, join_classifiers
 from .search.stages import Candidates, evidence_of, examine, run_stages
-from .search.sweeping import sweep
+from .search.sweeping import ALIGNMENTS, sweep
 from .sprites import make_sprite, object_pixels
 from .templates import Templates, make_templates, trace_outline
 
@@ -94,6 +96,22 @@ class RigidLearner(Learner[Model, RigidMatch]):
             shrinkage = math.log((size_of(match.model.last_pose) + 1) / (size_of(pose) + 1))
             likeness -= SHRINKAGE_COST * max(shrinkage - FREE_SHRINKAGE, 0)
         return CUE_SHARE * match.log_odds + likeness + BIAS
+
+    def aligned(self, match: RigidMatch, seen: Observation) -> RigidMatch:
+        scale = seen.once(Frame).scale[:, None]
+        before = after = match.placement * scale
+        for _ in range(ALIGNMENTS):
+            after = aligned(match.model.portraits, match.template, after, seen)
+        move = chained(after, cv2.invertAffineTransform(before))
+        outline = mapped(match.outline, move)
+        return replace(
+            match,
+            box=box_round(outline),
+            outline=outline,
+            interior=mapped(match.interior, move),
+            pose=chained(move, match.pose),
+            placement=(after / scale).astype(f32),
+        )
 
 
 def _best(name: str, model: Model, candidates: Candidates, frame: Frame, floor: float) -> list[RigidMatch]:

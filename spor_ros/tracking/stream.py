@@ -82,11 +82,17 @@ class Stream(Past):
 
     def track(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
         holdable = {name for name, fitted in self._objects.items() if fitted.recogniser.learner}
+        matches = [self._aligned(match, seen) for match in matches]
         self._tracks.update(matches, seen, floors, holdable, self._continuous)
         self._previous = seen.seconds
         if self.learn:
             self._learn(seen)
         return [track.match for track in self._tracks.in_sight]
+
+    def _aligned(self, match: Match, seen: Observation) -> Match:
+        """What is held must be what the closer look saw."""
+        learner = self._objects[match.name].recogniser.learner
+        return learner.aligned(match, seen) if learner and match.looked_at else match
 
     def _take_turns(self, seconds: float, interval: float, slipped: set[str]) -> set[str]:
         """The objects to search for. It also chooses those among them whose learnt views are tried."""
