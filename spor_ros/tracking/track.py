@@ -49,6 +49,7 @@ class Track:
         self.hold: Hold | None = None
         self.is_missed = False  #: whether it was confirmed when it was lost, and has not been since
         self.is_proven = False
+        self._was_cut_off = False  # whether it was lost with its whole scene, and so may well still be there
         self._velocity = np.zeros(2)
         self._steadier = Steadier()
         self._confirmations, self._grace = 0, -GRACE
@@ -119,10 +120,12 @@ class Track:
             self._doubt += 1 - self.hold.sameness
         else:
             self.recognised, self._grace = match, min(self._grace + GRACE, MAX_GRACE)
+            # Its odds hold the credit for its place once. After a cut, that counts twice towards trust.
             expected = self.expects(match)
-            self._confirmations += is_sure(match, own_log_odds + expected)
+            self._confirmations += is_sure(match, own_log_odds + expected * self._was_cut_off)
             self.is_proven |= own_log_odds - expected >= PROOF
             self.is_missed &= not self.is_confirmed
+            self._was_cut_off &= self.is_missed
             self._vouched, self._doubt = max(match.log_odds, SURE * self.is_confirmed), 0
             turn = self.hold.turn if self.hold else None
             if continues:
@@ -135,9 +138,10 @@ class Track:
             ) / 2
         self.match, self.seen = replace(match, track_id=self.id), seen.seconds
 
-    def lose(self) -> None:
+    def lose(self, continuous: bool) -> None:
         """Whatever is taken for it later has to earn its trust anew."""
         self.recognised = None
+        self._was_cut_off |= not continuous
         self.let_go()
 
     def let_go(self) -> None:
@@ -150,11 +154,16 @@ class Track:
         self._confirmations, self._grace = 0, -GRACE
         self.is_missed = self.is_proven = False
 
-    def _gripped(self, match: Match, may_correct: bool, seen: Observation) -> Match:
-        """The match with the outline that is held. A sure one corrects a hold that has slipped."""
+    def _gripped(self, match: Match, is_trusted: bool, seen: Observation) -> Match:
+        """The match with the outline that is held.
+
+        A sure match corrects a hold that has slipped, and a doubtful one does if its edge is the clearer.
+        """
         if not self.hold:
             self.hold = Hold(seen, match.outline)
-        elif may_correct:
+        elif is_trusted:
             agrees = overlap(self.hold.box, match.box) >= SAME_OUTLINE
             self.hold.correct(seen, match.outline, EDGE_SLACK if agrees else math.inf)
+        elif match.looked_at:
+            self.hold.correct(seen, match.outline, 0)
         return replace(match, outline=self.hold.outline, box=self.hold.box)

@@ -62,7 +62,7 @@ class Tracks:
             self.in_sight.append(track)
         for track in before:
             if track not in self.in_sight:
-                track.lose()
+                track.lose(continuous)
 
     def _pair(
         self, matches: list[Match], seconds: float, floors: Mapping[str, float], continuous: bool
