@@ -5,7 +5,8 @@ from functools import cache
 import pytest
 
 from benchmark.streams import play, tricks_on
-from benchmark.videos import Video, read_picture
+from benchmark.videos import Video, read_picture, reports_of
+from spor_ros import Detector, Tracker
 
 
 @pytest.fixture(scope="module")
@@ -39,3 +40,14 @@ def test_a_held_thing_leaves_no_ghost_and_is_found_in_another_room(setting, phot
     found = outcomes.pop("found in another room")
     assert sum(found) >= len(found) - 1 >= 5
     assert sum(map(sum, outcomes.values())) <= 1  # of 40; the glass of tea once passes for the missing cup
+
+
+@pytest.mark.parametrize(("first", "lead"), [(2, 2), (3, -2), (5, 6)])
+def test_a_white_dish_stays_whole_whenever_the_camera_looks_away(setting, photographs, first, lead):
+    """It is found anew beside a white plate, and then the white balance jumps."""
+    video, models, away, _ = setting("dish")
+    shots = (
+        (away, []) if max(n + lead, 0) // video.rate % 3 == 2 else (video.frame(n), video.labels[n])
+        for n in range(first, 400)
+    )
+    assert video.judge(shots, reports_of(Tracker(Detector(models))))["recall"] > 0.9
