@@ -11,8 +11,10 @@ import yaml
 
 from spor_ros.core.images import grow
 from spor_ros.core.view import View
-from spor_ros.curvilinear.classification import classify, describe_all
 from spor_ros.curvilinear.fit import fit_lookalikes, fit_model
+from spor_ros.curvilinear.light import Tints
+from spor_ros.curvilinear.model import Appearances, appearances_of
+from spor_ros.curvilinear.palette import Palettes
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.media.pictures import pictures_in
 from spor_ros.resources import limit_threads
@@ -23,31 +25,35 @@ LABELS = yaml.safe_load(Path(__file__).with_name("cables_colours.yaml").read_tex
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 SLACK = 3  # pixels round a mask, which is a curve of constant width rather than the cable's outline
 MOSTLY = 0.5  # of a detection's axis must be on a cable, and of a cable must be detected
+EXPOSURES = 0.4, 1.4  # factors of the grey levels
 
 
 class Picture(NamedTuple):
+    name: str
     backdrop: str
     tuned_on: bool  # every other picture, in the order of their names
     bgr: np.ndarray
     colours: list  # of each cable
     masks: list
-    descriptors: np.ndarray  # of each region
+    seen: Appearances
     on_cable: np.ndarray  # (regions, cables): whether the region lies on it
     covered: np.ndarray  # (regions, cables): the share of it that the region covers
 
 
-def read_pictures(folder):
+def read_pictures(folder, exposure=1.0):
+    """With their grey levels multiplied by `exposure`, and clipped."""
     labelled = [(backdrop, *each) for backdrop, names in LABELS.items() for each in names.items()]
     for backdrop, name, colours in labelled:
-        bgr = cv2.imread(str(folder / f"{name}.jpg"))
+        bgr = cv2.convertScaleAbs(cv2.imread(str(folder / f"{name}.jpg")), alpha=exposure)
         masks = [cv2.imread(str(folder / f"{name}_mask_{n}.png"), 0) for n in range(len(colours))]
         masks = [np.uint8(255) * (mask > 127) for mask in masks]
         regions, loose = find_regions(bgr, FAINT), [grow(mask, SLACK) > 0 for mask in masks]
         on_cable = np.array([[region.share_on(mask) > MOSTLY for mask in loose] for region in regions])
         covered = np.array([[_band(region, bgr)[mask > 0].mean() for mask in masks] for region in regions])
         tuned_on = sorted(folder.glob(f"{name.split('-')[0]}-*.jpg")).index(folder / f"{name}.jpg") % 2 == 0
-        descriptors = describe_all(regions)
-        yield Picture(backdrop, tuned_on, bgr, colours, masks, descriptors, on_cable, covered)
+        yield Picture(
+            name, backdrop, tuned_on, bgr, colours, masks, appearances_of(regions), on_cable, covered
+        )
 
 
 def _band(region, bgr):
@@ -68,17 +74,26 @@ def teach(pictures):
     }
 
 
-def accepted(model, lookalikes, descriptors):
-    verdicts = classify({"": model}, descriptors, {"": 0})
+def without_companions(models):
+    """As if no other cable had been in the teaching pictures."""
+    alone = {}
+    for key, (picture, model, lookalikes) in models.items():
+        own = Tints(*(part[:1] for part in model.palettes.tints))
+        alone[key] = picture, model._replace(palettes=Palettes(own, np.array([1]))), lookalikes
+    return alone
+
+
+def accepted(model, lookalikes, seen):
+    log_odds = model.judge(seen).log_odds
     return [
         n
-        for n, (_, log_odds) in verdicts.items()
-        if not len(lookalikes) or log_odds >= model.doubt(descriptors[n], lookalikes)
+        for n in np.flatnonzero(log_odds >= 0)
+        if not len(lookalikes) or log_odds[n] >= model.mixture.doubt(seen.descriptors[n], lookalikes)
     ]
 
 
 def count(picture, colour, model, lookalikes=()):
-    found = accepted(model, lookalikes, picture.descriptors)
+    found = accepted(model, lookalikes, picture.seen)
     wanted, on_cable = np.array(picture.colours) == colour, picture.on_cable[found]
     right = on_cable[:, wanted].any(axis=1)
     return Counter(
@@ -95,7 +110,7 @@ def tally(pictures, models):
     """Counts under each heading that a pair of a lesson and another picture belongs to."""
     totals = defaultdict(Counter)
     for (backdrop, colour), (taught_from, *model) in models.items():
-        for picture in (each for each in pictures if each is not taught_from):
+        for picture in (each for each in pictures if each.name != taught_from.name):
             where = "same backdrop" if picture.backdrop == backdrop else "other backdrops"
             counts = count(picture, colour, *model)
             half = "tuning half" if picture.tuned_on else "other half"
@@ -125,10 +140,10 @@ def figures(counts):
 
 def false_alarms(files, models):
     """By colour, the mean detections of one such model in one of the pictures."""
-    frames = [describe_all(find_regions(cv2.imread(str(file)), FAINT)) for file in files]
+    frames = [appearances_of(find_regions(cv2.imread(str(file)), FAINT)) for file in files]
     counts = defaultdict(list)
     for (_, colour), (_, *model) in models.items():
-        counts[colour] += [len(accepted(*model, descriptors)) for descriptors in frames]
+        counts[colour] += [len(accepted(*model, seen)) for seen in frames]
     return {colour: float(np.mean(each)) for colour, each in sorted(counts.items())}
 
 
@@ -144,6 +159,12 @@ def main(folder, empty):
         row(where, what, counts["cables"], *figures(counts))
     counts = tally_with_every_backdrop_taught(pictures)
     row("every backdrop, taught on each", "all", counts["cables"], *figures(counts))
+    for (where, what), counts in sorted(tally(pictures, without_companions(models)).items()):
+        if what == "all":
+            row(f"{where}, taught without companions", what, counts["cables"], *figures(counts))
+    for exposure in EXPOSURES:
+        counts = tally(list(read_pictures(folder, exposure)), models)["same backdrop", "all"]
+        row(f"same backdrop, exposure x{exposure}", "all", counts["cables"], *figures(counts))
     if empty:
         heading("taught cable", "false alarms a picture")
         for colour, mean in false_alarms(files := pictures_in(empty), models).items():

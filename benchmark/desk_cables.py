@@ -15,7 +15,8 @@ from spor_ros.curvilinear.classification import classify
 from spor_ros.curvilinear.curves import resample
 from spor_ros.curvilinear.descriptor import PUBLISHED, TOLERANCES, describe
 from spor_ros.curvilinear.fit import fit_model
-from spor_ros.curvilinear.model import fit_mixture
+from spor_ros.curvilinear.mixture import fit_mixture
+from spor_ros.curvilinear.model import Judgement, appearances_of
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.library.cutter import cutter
 from spor_ros.resources import limit_threads
@@ -43,14 +44,18 @@ def name_regions(regions, labels):
     return names
 
 
+def read_views(folder):
+    """Each view's regions, and their names."""
+    for file, labels in LABELS.items():
+        regions = find_regions(cv2.imread(str(Path(folder, file))), FAINT)
+        yield regions, name_regions(regions, labels)
+
+
 def describe_views(folder):
     """Every region's view, name and descriptor, as three arrays."""
     rows = []
-    for view, (file, labels) in enumerate(LABELS.items()):
-        regions = find_regions(cv2.imread(str(Path(folder, file))), FAINT)
-        rows += [
-            (view, name, describe(each.ribbon)) for each, name in zip(regions, name_regions(regions, labels))
-        ]
+    for view, (regions, names) in enumerate(read_views(folder)):
+        rows += [(view, name, describe(each.ribbon)) for each, name in zip(regions, names)]
     return [np.array(column) for column in zip(*rows)]
 
 
@@ -61,15 +66,25 @@ def cross_validate(views, names, descriptors, rounds):
         for _, held_out in KFold(10, shuffle=True, random_state=seed).split(list(LABELS)):
             tested = np.isin(views, held_out)
             models = {name: fit_mixture(descriptors[~tested & (names == name)]) for name in NAMES}
-            counts += judge(models, views[tested], names[tested], descriptors[tested])
+            rows = descriptors[tested]
+            judged = {
+                name: Judgement(each.log_odds(rows), each.log_density(rows), ())
+                for name, each in models.items()
+            }
+            counts += count(judged, names[tested])
     return counts
 
 
-def judge(models, views, names, descriptors):
+def count(judged, names):
+    verdicts = classify(judged, dict.fromkeys(NAMES, 0))
+    return Counter((name, verdicts.get(n)) for n, name in enumerate(names))
+
+
+def seek_in_later_views(folder, models):
     counts = Counter()
-    for view in np.unique(views):
-        verdicts = classify(models, descriptors[views == view], dict.fromkeys(NAMES, 0))
-        counts.update((name, verdicts.get(n, [None])[0]) for n, name in enumerate(names[views == view]))
+    for regions, names in list(read_views(folder))[1:]:
+        seen = appearances_of(regions)
+        counts += count({name: model.judge(seen) for name, model in models.items()}, names)
     return counts
 
 
@@ -113,8 +128,7 @@ def main(folder, rounds):
         f"{size} numbers, cross-validated": cross_validate(views, names, descriptors[:, :size], rounds)
         for size in (PUBLISHED, len(TOLERANCES))
     }
-    later = views > 0
-    trials["one click each"] = judge(teach_by_clicks(folder), views[later], names[later], descriptors[later])
+    trials["one click each"] = seek_in_later_views(folder, teach_by_clicks(folder))
     heading("models", "named rightly", "rejected", f"others accepted, of {others:.0f} a view", "a view")
     for trial, counts in trials.items():
         shares = rates(counts)

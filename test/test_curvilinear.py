@@ -118,6 +118,38 @@ def test_taught_cables_are_found_bent_and_others_are_not(cables, zoom):
         assert shared(filled, TANGLE.masks[index]) > 0.75
 
 
+@pytest.mark.parametrize("light", [0.25, 0.4, 0.7, 1.4, 2])
+def test_a_change_of_exposure_loses_no_cable(cables, light):
+    found = search(cables, photograph(*CABLES, desk=(110, 120, 125), light=light).bgr)
+    assert names(found) == ["blue", "red"]
+    assert all(traces(each.centreline, CABLES[each.name == "blue"]) for each in found)
+
+
+def test_a_dim_picture_gives_the_colours_that_it_shows():
+    bright, dim = (find_regions(photograph(Cable(RED), light=light).bgr)[0] for light in (1, 0.4))
+    assert dim.ribbon.colour == pytest.approx(0.4 * np.array(bright.ribbon.colour), abs=2)
+
+
+def test_no_light_makes_a_vivid_cable_black():
+    model = fit_model([View(*portrait(Cable(BLACK)))])
+    found = [len(search({"black": model}, photograph(Cable(each)).bgr)) for each in (BLACK, RED, BLUE, GREEN)]
+    assert found == [1, 0, 0, 0]
+
+
+def pen(degrees):
+    reach = 75 * np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    return Cable(BLUE, np.add((323, 240), [-reach, reach]), width=10)
+
+
+@pytest.mark.parametrize("stripe", [8, 14, 30])
+def test_a_pen_on_stripes_is_found_in_all_turns(stripe):
+    models = {"pen": fit_model([View(*portrait(pen(20)))])}
+    cloth = np.where(COLUMNS // stripe % 2, 225, 60)[..., None]
+    for degrees in range(0, 180, 15):
+        shot = photograph(pen(degrees), desk=cloth)
+        assert [overlap(each.box, shot.box()) > 0.7 for each in search(models, shot.bgr)] == [True], degrees
+
+
 def test_twins_are_both_found_and_thresholds_are_each_models_own(cables):
     twins = photograph(Cable(RED), Cable(RED, ARCH)).bgr
     assert names(search(cables, twins)) == ["red", "red"]
@@ -138,7 +170,7 @@ def test_a_grey_camera_tells_dark_from_light():
 
 def test_teaching_is_repeatable_and_a_model_is_plain_arrays(cables, tmp_path):
     np.savez(tmp_path / "model.npz", **to_arrays(fit_model([View(*portrait(Cable(RED)))])))
-    assert all(map(np.array_equal, from_arrays(Model, np.load(tmp_path / "model.npz")), cables["red"]))
+    np.testing.assert_equal(from_arrays(Model, np.load(tmp_path / "model.npz")), cables["red"])
 
 
 def test_a_disc_cannot_be_taught():

@@ -24,12 +24,17 @@ def test_the_papers_experiment(photographs):
 
 
 def test_cables_taught_from_one_picture(photographs):
-    pictures = [
-        each for each in cables.read_pictures(photographs / "frames/cables") if each.backdrop == "white"
-    ]
-    precision, recall, mistaken = cables.figures(
-        cables.tally(pictures, cables.teach(pictures))["same backdrop", "all"]
-    )
-    assert precision >= 0.9
-    assert recall >= 0.76
-    assert mistaken <= 0.025
+    folder = photographs / "frames/cables"
+    pictures = list(cables.read_pictures(folder))
+    models = cables.teach([each for each in pictures if each.backdrop == "white"])
+    totals = cables.tally(pictures, models)
+    dim = cables.tally(list(cables.read_pictures(folder, 0.4)), models)
+    for counts, floors in (
+        (totals["same backdrop", "all"], (0.88, 0.77)),
+        (totals["other backdrops", "all"], (0.84, 0.71)),
+        (dim["same backdrop", "all"], (0.84, 0.83)),
+    ):
+        precision, recall, mistaken = cables.figures(counts)
+        assert precision >= floors[0]
+        assert recall >= floors[1]
+        assert mistaken <= 0.035

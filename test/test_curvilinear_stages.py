@@ -9,6 +9,7 @@ import pytest
 
 from demo.cables import BLUE, RED, WAVE, Cable, portrait
 from spor_ros.core.view import View
+from spor_ros.curvilinear.brightening import brightened
 from spor_ros.curvilinear.classification import classify
 from spor_ros.curvilinear.colour import TO_CONE, to_hsi
 from spor_ros.curvilinear.curvature import curvatures
@@ -16,9 +17,13 @@ from spor_ros.curvilinear.curves import length_of, resample
 from spor_ros.curvilinear.descriptor import HUE, TOLERANCES, describe
 from spor_ros.curvilinear.flanks import without_flanks
 from spor_ros.curvilinear.following import follow
-from spor_ros.curvilinear.growth import crossings, grow
+from spor_ros.curvilinear.growth import Pieces, crossings, grow
+from spor_ros.curvilinear.light import ANY_LIGHT, CHANGES, likeness, tints_of
 from spor_ros.curvilinear.linking import link
-from spor_ros.curvilinear.model import fit_mixture
+from spor_ros.curvilinear.mixture import fit_mixture
+from spor_ros.curvilinear.model import Judgement
+from spor_ros.curvilinear.novelty import novelty_of
+from spor_ros.curvilinear.palette import join, palette_of, weigh
 from spor_ros.curvilinear.properties import is_curvilinear, shape_of, terms_of
 from spor_ros.curvilinear.ribbon import Ribbon, measure
 from spor_ros.curvilinear.section import fit_ribbon
@@ -163,7 +168,7 @@ def test_measuring_centres_a_rough_path():
 )
 def test_flanks(corners, contrast, kept):
     other = ribbon(line(*corners), contrast=contrast, prominence=1)
-    assert len(without_flanks([other, ribbon(line((0, 0), (100, 0)))])) == 1 + kept
+    assert len(without_flanks([ribbon(line((0, 0), (100, 0))), other])) == 1 + kept
 
 
 @pytest.mark.parametrize(
@@ -226,18 +231,57 @@ def test_the_mixture_finds_three_clusters_and_integrates_to_one():
 )
 def test_hues_wrap_round_and_strangers_are_rejected(hue, name):
     models = {"red": fit_mixture(samples(0)), "cyan": fit_mixture(samples(math.pi))}
-    verdicts = classify(models, np.eye(len(UNITS))[[HUE]] * hue, dict.fromkeys(models, 0))
-    assert verdicts.get(0, [None])[0] == name
+    rows = np.eye(len(UNITS))[[HUE]] * hue
+    judged = {key: Judgement(each.log_odds(rows), each.log_density(rows), ()) for key, each in models.items()}
+    assert classify(judged, dict.fromkeys(models, 0)).get(0) == name
 
 
-def test_of_two_regions_that_would_each_pass_only_a_twin_passes_beside_the_better():
-    spread = samples(0)
-    spread[:, 1] = np.linspace(0.2, 0.8, len(spread))
-    best, twin, other = np.zeros((3, len(UNITS)))
-    best[1], twin[1], other[1], twin[2], other[2] = 0.5, 0.5, 0.7, 2.5, 2.5
-    models, thresholds = {"red": fit_mixture(spread)}, {"red": 0}
-    assert list(classify(models, other[None], thresholds)) == [0]
-    assert list(classify(models, np.array([best, twin, other]), thresholds)) == [0, 1]
+def cone(*colours):
+    return np.array(colours) @ TO_CONE.T
+
+
+@pytest.mark.parametrize("change", [(0, 0, 0), (0.6, 0, 0), (-1, 0.1, 0), (0.2, -0.2, 0.1)])
+def test_the_likeliest_light_is_the_one_that_was_applied(change):
+    taught = np.array([30, 50, 90])
+    seen = taught * np.exp(change @ np.array([[1, 1, 1], [-1, 0, 1], [-0.5, 1, -0.5]]))
+    odds = likeness(tints_of(cone(taught)), tints_of(cone(seen)))
+    assert CHANGES[:, odds.argmax() % CHANGES.shape[1]] == pytest.approx(change, abs=1e-6)
+
+
+def chances(own, companions, seen):
+    others = [ribbon(line((0, 0), (9, 0)), bgr=each) for each in companions]
+    palettes, ones = join([palette_of(TO_CONE @ own, others)]), np.ones(len(seen))
+    return weigh(palettes, tints_of(cone(*seen)), ones, 4 * ones, ANY_LIGHT[None])[0]
+
+
+def test_companions_tell_a_dim_pale_cable_from_a_bright_dark_one():
+    dark, pale, companions = (70, 40, 25), (175, 100, 62), [(40, 35, 180), (60, 150, 40)]
+    dimmed = 0.4 * np.array([pale, *companions])
+    assert chances(dark, [], dimmed)[0] > 0.9
+    assert chances(dark, [pale, *companions], dimmed)[0] < 0.1
+    assert chances(pale, [dark, *companions], dimmed)[0] > 0.9
+
+
+def test_of_two_colours_that_would_each_pass_only_a_twin_passes_beside_the_better():
+    other = (190, 115, 45)
+    assert chances(BLUE, [], [other])[0] > 0.5
+    assert (chances(BLUE, [BLUE], [BLUE, BLUE, other]) > 0.5).tolist() == [True, True, False]
+
+
+def test_stripes_lose_novelty_but_not_what_differs_in_colour_or_direction():
+    picture = np.zeros((100, 200, 3), np.uint8)
+    picture[:, 185:] = RED
+    axes = [line((x, 0), (x, 50)) for x in range(10, 200, 20)] + [line((0, 80), (50, 80))]
+    spans = 51 * (np.arange(len(axes))[:, None] + [0, 1])
+    novelty = novelty_of(picture, Pieces(np.vstack(axes), spans, np.ones(len(axes))))
+    assert novelty == pytest.approx([3 / 11] * 9 + [1, 1])
+
+
+@pytest.mark.parametrize(("desk", "speck", "raised"), [(0, 0, 0), (20, 20, 60), (40, 120, 80), (40, 200, 40)])
+def test_a_dim_picture_is_brightened_but_nothing_clips(desk, speck, raised):
+    picture = np.full((48, 64, 3), desk, np.uint8)
+    picture[7, 9, 2] = speck
+    assert brightened(picture)[0][0, 0, 0] == raised
 
 
 def test_a_strand_is_measured_in_the_picture_though_its_mask_strays():

@@ -20,6 +20,7 @@ TOLERANCES = {
     "prominence": 0.3,  # what was taught as a clear cable is not a faint smear of its colour
 }
 HUE, SATURATION, INTENSITY = 0, 1, 7  # places in the descriptor
+SHAPE = [place for place in range(len(TOLERANCES)) if place not in (HUE, SATURATION, INTENSITY)]
 PUBLISHED = 7  # of its numbers are the paper's
 # Added before the logarithms: below these, a value is only noise.
 FLOORS = np.array([0.1, 0.2, 0.03, 0.5, 0.01, 20, 0, 0.03])
@@ -43,5 +44,4 @@ def describe(ribbon: Ribbon) -> np.ndarray:
 def colours_of(descriptors: np.ndarray) -> np.ndarray:
     """(regions, 3): saturation as a vector in the direction of the hue, and the logarithm of intensity."""
     hue, saturation = descriptors[:, HUE], descriptors[:, SATURATION]
-    intensity = descriptors[:, INTENSITY] if descriptors.shape[1] > PUBLISHED else np.zeros(len(hue))
-    return np.column_stack([saturation * np.cos(hue), saturation * np.sin(hue), intensity])
+    return np.column_stack([saturation * np.cos(hue), saturation * np.sin(hue), descriptors[:, INTENSITY]])

@@ -17,14 +17,14 @@ X, Y, ALONG_X, ALONG_Y, WIDTH, CONTRAST = range(6)  # the rows of the known ribb
 
 
 def without_flanks(ribbons: list[Ribbon]) -> list[Ribbon]:
-    """The ribbons that stand by themselves, the most prominent first."""
+    """The ribbons that stand by themselves, the most prominent first. They are given the best first."""
     known = np.empty((CONTRAST + 1, sum(len(ribbon.axis) for ribbon in ribbons)), np.float32)
     kept, count = [], 0
-    for ribbon in sorted(ribbons, key=lambda each: -each.prominence):
+    for ribbon in ribbons:
         if _add_and_compare(known, count, ribbon.axis, ribbon.width, ribbon.contrast) < MOSTLY:
             kept.append(ribbon)
             count += len(ribbon.axis)
-    return kept
+    return sorted(kept, key=lambda each: -each.prominence)
 
 
 @kernel

@@ -18,7 +18,10 @@ def link(ribbons: list[Ribbon]) -> list[list[tuple[int, bool]]]:
 
     The ribbons are in order of falling prominence.
     """
-    costs, partners = _costs([ribbon for ribbon in ribbons if ribbon.prominence > LINKABLE]), {}
+    linkable = [ribbon for ribbon in ribbons if ribbon.prominence > LINKABLE]
+    if len(linkable) < 2:  # as in most frames of a stream, where one cable is followed
+        return [[(n, False)] for n in range(len(ribbons))]
+    costs, partners = _costs(linkable), {}
     chain_of = list(range(len(ribbons)))
     candidates = np.argwhere(np.triu(costs < np.inf)).tolist()
     for first, second in sorted(candidates, key=lambda ends: costs[tuple(ends)]):

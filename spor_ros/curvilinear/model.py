@@ -1,64 +1,61 @@
-"""All that is fitted to one curvilinear object: a Gaussian mixture over descriptors."""
+"""All that is fitted to one curvilinear object, and how it judges the regions of a frame."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
 
-from .descriptor import HUE, TOLERANCES
+from .descriptor import SHAPE, describe
+from .light import ANY_LIGHT, Tints, tints_of
+from .mixture import TEMPERATURE, UNITS, Mixture
+from .palette import Palettes, clearness, weigh
+from .regions import Region
 
-COMPONENTS = 3
-STARTS = 3  # of k-means
-MARGIN = 6.0  # log density below the samples' median at which a region is as likely something else
-TEMPERATURE = 2.0
-UNITS = np.array([*TOLERANCES.values()])
-ALIKE, UNLIKE = 1.5, 4.0  # distances from a lookalike, in those units
-MAX_DOUBT = 6.0  # log odds
-PLAIN = 2.2  # log odds, a score of 0.9, from which a region is never doubted
+SHAPE_SLACK = 2.0  # log density below the samples' median that a shape may have at no cost
+ACCEPTED = 0.35  # the chance that has log odds of 0, as false alarms are rare from there
+CERTAIN = 1e-6  # no chance is nearer than this to 0 or 1
+LASTING = 0.5  # the chance that the light of the last search still holds
+
+
+class Appearances(NamedTuple):
+    """Of all regions of one frame."""
+
+    descriptors: np.ndarray
+    tints: Tints
+    prominences: np.ndarray
+
+
+class Judgement(NamedTuple):
+    log_odds: np.ndarray  # of each region
+    fits: np.ndarray  # of each region: a log density, by which objects compete for it
+    lights: np.ndarray  # (palettes, lights): their chances, by the companions
+
+
+def appearances_of(regions: list[Region]) -> Appearances:
+    ribbons = [region.ribbon for region in regions]
+    return Appearances(
+        np.reshape([describe(each) for each in ribbons], (-1, len(UNITS))),
+        tints_of(np.reshape([each.colour for each in ribbons], (-1, 3))),
+        np.array([each.prominence for each in ribbons]),
+    )
 
 
 class Model(NamedTuple):
-    hue: np.ndarray  # the class's mean, from which its hues are measured, so that none wraps round
-    weights: np.ndarray  # (components,)
-    means: np.ndarray  # (components, numbers)
-    variances: np.ndarray
-    threshold: np.ndarray  # the log density below which a region is rejected
+    mixture: Mixture
+    palettes: Palettes
+    usual_shape: np.ndarray  # the samples' median log density, without their colours
+    clear: np.ndarray  # the prominence that halves a region's odds
 
-    def log_density(self, descriptors: np.ndarray) -> np.ndarray:
-        """For each row of (regions, numbers)."""
-        misses = _turned(descriptors, self.hue)[:, None] - self.means
-        exponents = (misses**2 / self.variances + np.log(2 * np.pi * self.variances)).sum(axis=2) / 2
-        return np.logaddexp.reduce(np.log(self.weights) - exponents, axis=1)
-
-    def log_odds(self, log_density: np.ndarray) -> np.ndarray:
-        return (log_density - self.threshold) / TEMPERATURE
-
-    def doubt(self, descriptor: np.ndarray, lookalikes: np.ndarray) -> float:
-        """The log odds that a region loses for being like one of those, in the background."""
-        if self.log_odds(self.log_density(descriptor[None]))[0] >= PLAIN:
-            return 0.0
-        misses = (_turned(descriptor[None], self.hue) - _turned(lookalikes, self.hue)) / UNITS
-        likeness = (UNLIKE - np.linalg.norm(misses, axis=1).min(initial=UNLIKE)) / (UNLIKE - ALIKE)
-        return MAX_DOUBT * min(likeness, 1)
-
-
-def fit_mixture(descriptors: np.ndarray) -> Model:
-    """The model of (samples, numbers), which may be just the first numbers of each descriptor."""
-    from sklearn.exceptions import ConvergenceWarning  # only teaching pays for the import
-    from sklearn.mixture import GaussianMixture
-
-    hue = np.array(np.angle(np.exp(1j * descriptors[:, HUE]).sum()))
-    units = UNITS[: descriptors.shape[1]]
-    # In units of the tolerances, which are then the least spread of a component.
-    mixture = GaussianMixture(COMPONENTS, covariance_type="diag", reg_covar=1, n_init=STARTS, random_state=0)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # samples that are all alike still give a model
-        mixture.fit(_turned(descriptors, hue) / units)
-    model = Model(hue, mixture.weights_, mixture.means_ * units, mixture.covariances_ * units**2, np.array(0))
-    return model._replace(threshold=np.array(np.median(model.log_density(descriptors)) - MARGIN))
-
-
-def _turned(descriptors: np.ndarray, hue: np.ndarray) -> np.ndarray:
-    turned = descriptors.copy()
-    turned[:, HUE] = (descriptors[:, HUE] - hue + np.pi) % (2 * np.pi) - np.pi
-    return turned
+    def judge(self, seen: Appearances, last_lights: np.ndarray | None = None) -> Judgement:
+        """The shape is judged by the mixture, and the colour under each light that the frame may have."""
+        lights = np.tile(ANY_LIGHT, (len(self.palettes.ends), 1))
+        if last_lights is not None:
+            lights += LASTING * (last_lights - lights)
+        if not len(seen.descriptors):
+            return Judgement(np.empty(0), np.empty(0), lights)
+        shapes = self.mixture.log_density(seen.descriptors, SHAPE)
+        shapely = np.exp(np.minimum(shapes - self.usual_shape + SHAPE_SLACK, 0) / TEMPERATURE)
+        shapely *= clearness(seen.prominences, float(self.clear))
+        chances, lights = weigh(self.palettes, seen.tints, shapely, seen.prominences, lights)
+        chances = chances.clip(CERTAIN, 1 - CERTAIN)
+        log_odds = np.log(chances / (1 - chances) * (1 - ACCEPTED) / ACCEPTED)
+        return Judgement(log_odds, log_odds + shapes / TEMPERATURE, lights)

@@ -11,10 +11,12 @@ from ..core.match import INTERIOR_POINTS, Match, best_first
 from ..core.observation import Observation
 from ..core.polygons import box_round
 from ..core.recogniser import NEW_LIGHT, Account, Appraisal, Recogniser
-from .classification import classify, describe_all
+from .classification import classify
 from .cutout import cut_out
 from .fit import fit_lookalikes, fit_model
-from .model import Model
+from .light import ANY_LIGHT
+from .model import Model, appearances_of
+from .palette import join, weigh
 from .regions import FAINT, Region, find_regions, follow_regions
 
 
@@ -23,6 +25,7 @@ class CurvilinearMatch(Match):
     model: Model
     region: Region
     descriptor: np.ndarray
+    lights: np.ndarray  #: their chances, as the companions told them in the last search
 
 
 class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
@@ -43,22 +46,25 @@ class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
         if models:
             regions = find_regions(seen.bgr, FAINT)
             seen.searches.update(dict.fromkeys(models, regions))
+            lights = {}
         else:
             regions = follow_regions(seen.bgr, [(match.region, match.drift) for match in known])
-        return _matches({match.name: match.model for match in known} | dict(models), regions, floors)
+            lights = {match.name: match.lights for match in known}  # the companions are not followed
+        return _matches({match.name: match.model for match in known} | dict(models), regions, floors, lights)
 
     def doubt(self, match: CurvilinearMatch, lookalikes: np.ndarray, seen: Observation) -> float:
-        return match.model.doubt(match.descriptor, lookalikes)
+        return match.model.mixture.doubt(match.descriptor, lookalikes)
 
     def rivals(self, match: CurvilinearMatch, other: Model, seen: Observation) -> list[CurvilinearMatch]:
-        (log_odds,) = other.log_odds(other.log_density(match.descriptor[None]))
-        return [replace(match, model=other, log_odds=float(log_odds))]
+        # In some light or other both may fit, so they are compared as they were taught.
+        ours, theirs = (each.mixture.log_odds(match.descriptor[None])[0] for each in (match.model, other))
+        return [replace(match, model=other, log_odds=match.log_odds + float(theirs - ours))]
 
     def explain(self, name: str, model: Model, seen: Observation, place: np.ndarray | None) -> Account:
         regions: list[Region] = seen.searches[name]
         return Account(
             {"Curvilinear regions": sketches.lines(seen.bgr, [region.axis for region in regions])},
-            _matches({name: model}, regions, {name: -np.inf}),
+            _matches({name: model}, regions, {name: -np.inf}, {}),
             "Segmentation lost it, as no curvilinear region is there: give it a plainer background.",
         )
 
@@ -70,27 +76,33 @@ class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
     def warm_up(self, model: Model | None = None) -> None:
         bar = cv2.line(np.zeros((48, 96, 3), np.uint8), (10, 20), (86, 28), (255, 255, 255), 6)
         regions = follow_regions(bar, [(region, np.zeros(2)) for region in find_regions(bar)])
-        describe_all(regions)
+        seen = appearances_of(regions)
+        weigh(join([np.ones((1, 3))]), seen.tints, seen.prominences, seen.prominences, ANY_LIGHT[None])
         box_round(regions[0].outline)
 
 
 def _matches(
-    models: Mapping[str, Model], regions: list[Region], floors: Mapping[str, float]
+    models: Mapping[str, Model],
+    regions: list[Region],
+    floors: Mapping[str, float],
+    lights: Mapping[str, np.ndarray],
 ) -> list[CurvilinearMatch]:
-    descriptors, matches = describe_all(regions), []
-    for n, (name, log_odds) in classify(models, descriptors, floors).items():
+    seen, matches = appearances_of(regions), []
+    judged = {name: model.judge(seen, lights.get(name)) for name, model in models.items()}
+    for n, name in classify(judged, floors).items():
         outline, axis = regions[n].outline, regions[n].axis
         matches.append(
             CurvilinearMatch(
                 name=name,
                 model=models[name],
-                log_odds=log_odds,
+                log_odds=float(judged[name].log_odds[n]),
                 box=box_round(outline),
                 outline=outline,
                 interior=axis[(2 * np.arange(INTERIOR_POINTS) + 1) * len(axis) // (2 * INTERIOR_POINTS)],
                 centreline=axis,
                 region=regions[n],
-                descriptor=descriptors[n],
+                descriptor=seen.descriptors[n],
+                lights=lights.get(name, judged[name].lights),
             )
         )
     return best_first(matches)

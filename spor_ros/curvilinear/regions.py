@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ..core.images import as_bgr, shrunk_to
+from .brightening import brightened, relit
 from .colour import to_bgr
 from .curves import offset
 from .flanks import without_flanks
@@ -74,31 +75,40 @@ def find_regions(
     image: np.ndarray, min_prominence: float = MIN_PROMINENCE, max_pixels: float = MAX_PIXELS
 ) -> list[Region]:
     """The curvilinear regions of a BGR or grey picture, the most prominent first."""
-    bgr = shrunk_to(as_bgr(image), max_pixels)
+    bgr = _at_working_size(as_bgr(image), max_pixels)
     if min(bgr.shape[:2]) * SEGMENT_ZOOM < 2:
         return []
-    return _regions_from(
-        _pieces_of(bgr), bgr, np.divide(image.shape[1::-1], bgr.shape[1::-1]), min_prominence
-    )
+    (bgr, gain), scale = brightened(bgr), np.divide(image.shape[1::-1], bgr.shape[1::-1])
+    return [
+        Region(relit(each, 1 / gain), scale) for each in _ribbons_from(_pieces_of(bgr), bgr, min_prominence)
+    ]
 
 
 def follow_regions(image: np.ndarray, known: list[tuple[Region, np.ndarray]]) -> list[Region]:
     """The regions near those of the last frame, each given with its expected move. Nothing is segmented."""
     if not known:
         return []
-    bgr, scale = shrunk_to(image, MAX_PIXELS), known[0][0].scale
-    pieces = pieces_near(bgr, [(region.ribbon, drift / scale) for region, drift in known])
-    return _regions_from(pieces, bgr, scale, FAINT)
+    (bgr, gain), scale = brightened(_at_working_size(image, MAX_PIXELS)), known[0][0].scale
+    pieces = pieces_near(bgr, [(relit(region.ribbon, gain), drift / scale) for region, drift in known])
+    return [Region(relit(each, 1 / gain), scale) for each in _ribbons_from(pieces, bgr, FAINT)]
 
 
-def _regions_from(pieces: Pieces, bgr: np.ndarray, scale: np.ndarray, min_prominence: float) -> list[Region]:
+def _at_working_size(bgr: np.ndarray, max_pixels: float) -> np.ndarray:
+    """Contiguous and writeable, as the kernels are compiled for, but not copied without need."""
+    fits = bgr.shape[0] * bgr.shape[1] <= max_pixels
+    return np.require(bgr, requirements=["C", "W"]) if fits else shrunk_to(bgr, max_pixels)
+
+
+def _ribbons_from(pieces: Pieces, bgr: np.ndarray, min_prominence: float) -> list[Ribbon]:
     # Pieces of skeleton that pass the paper's tests, each followed as far as its ribbon goes.
-    ribbons = [measure(bgr, path, width) for path, width in trace(bgr, pieces)]
-    ribbons = without_flanks([each for each in ribbons if each.prominence > min(min_prominence, LINKABLE)])
+    traced = [(measure(bgr, path, width), novelty) for path, width, novelty in trace(bgr, pieces)]
+    # A pen that lies along a stripe of a cloth is no flank of that stripe, however prominent it is.
+    traced.sort(key=lambda each: -each[0].prominence * each[1])
+    ribbons = without_flanks([each for each, _ in traced if each.prominence > min(min_prominence, LINKABLE)])
     # Close ends are linked, and what is still short or faint is dropped.
     ribbons = [_joined(bgr, ribbons, chain) for chain in link(ribbons)]
     return [
-        Region(each, scale)
+        each
         for each in sorted(ribbons, key=lambda each: -each.prominence)
         if each.prominence > min_prominence and each.length >= max(MIN_LENGTH, MIN_RATIO * each.width)
     ]

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.images import filtering, grow
 from ..core.view import View
 from ..errors import InputError
+from .colour import Colour
 from .curves import resample
 from .regions import find_regions
 from .ribbon import measure
@@ -31,6 +32,7 @@ class Strand(NamedTuple):
     bgr: np.ndarray
     axis: np.ndarray  # a pixel apart
     width: float
+    colour: Colour
     surroundings: np.ndarray  # (pixels, 3)
 
 
@@ -51,7 +53,7 @@ def make_strand(view: View) -> Strand:
     bgr, path = bgra[..., :3].copy(), longest.ribbon.axis - np.float32(MARGIN)
     ribbon = measure(bgr, path, longest.width)
     surroundings = bgr[bgra[..., 3] == bgra[..., 3].min()]
-    return Strand(bgr, resample(ribbon.axis, 1.0) @ [1, 1j], ribbon.width, surroundings)
+    return Strand(bgr, resample(ribbon.axis, 1.0) @ [1, 1j], ribbon.width, ribbon.colour, surroundings)
 
 
 def synthesise(strand: Strand, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from ..core.jit import f32, kernel
 from .curves import offset, resample
 from .following import claim, follow, is_claimed
 from .growth import Pieces
+from .novelty import novelty_of
 from .section import fit_ribbon, stride_for
 
 # These bound a frame's time: pieces, and points on all paths, which make some 20 cables across the picture.
@@ -16,18 +17,21 @@ KNOWN = 1 / 3  # a piece with this share of claimed points is part of a ribbon t
 START = 3  # steps on either side of a piece's middle that are trusted; a segment frays at its ends
 
 
-def trace(bgr: np.ndarray, pieces: Pieces) -> list[tuple[np.ndarray, float]]:
-    """The path and width of each ribbon. The clearest piece goes first, and takes the others on its way."""
+def trace(bgr: np.ndarray, pieces: Pieces) -> list[tuple[np.ndarray, float, float]]:
+    """Each ribbon's path, width and novelty. The best piece goes first, and takes the others on its way."""
     counts = pieces.spans[:, 1] - pieces.spans[:, 0]
-    longest = np.argsort(-counts, kind="stable")[:MAX_FITTED]
-    spans = pieces.spans[longest]
-    shifts, widths, contrasts = _fit_all(bgr, pieces.points, spans, pieces.widths[longest])
-    order = np.argsort(-contrasts * np.sqrt(counts[longest] * np.minimum(widths, WHOLE_WIDTH)), kind="stable")
+    novelty = novelty_of(bgr, pieces)
+    fitted = np.argsort(-counts * novelty, kind="stable")[:MAX_FITTED]
+    spans, counts, novelty = pieces.spans[fitted], counts[fitted], novelty[fitted]
+    shifts, widths, contrasts = _fit_all(bgr, pieces.points, spans, pieces.widths[fitted])
+    order = np.argsort(
+        -novelty * contrasts * np.sqrt(counts * np.minimum(widths, WHOLE_WIDTH)), kind="stable"
+    )
     claims, paths, points = np.zeros(bgr.shape[:2], bool), [], 0
     for n in order[contrasts[order] > MIN_CONTRAST].tolist():
         path = _extend(bgr, claims, pieces.points[spans[n, 0] : spans[n, 1]], shifts[n], widths[n])
         if len(path):
-            paths.append((path, widths[n]))
+            paths.append((path, widths[n], novelty[n]))
             points += len(path)
         if len(paths) == MAX_FOLLOWED or points > MAX_POINTS:
             break
