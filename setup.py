@@ -35,7 +35,15 @@ setup(
         "tqdm>=4.57.0",
         "zstandard",
     ],
-    extras_require={"test": ["pycocotools", "pytest"]},
+    extras_require={
+        "test": ["pycocotools", "pytest"],
+        "verifier": [
+            "huggingface_hub<2",  # 2.10 fails to connect if HF_HUB_ETAG_TIMEOUT is very long
+            "onnx>=1.17",
+            "onnxruntime>=1.12",  # the last for Humble's NumPy
+            "safetensors",
+        ],
+    },
     entry_points={
         "console_scripts": [
             "spor = spor_ros.cli:spor",

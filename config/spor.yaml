@@ -40,6 +40,8 @@
     find_timeout: 5.0
     # default, or paper for SPOR as it was published, which is far less accurate.
     method: default
+    # auto uses the pretrained verifier if `spor verifier install` has installed it, and off never does.
+    verifier: auto
     # Set to false if a lifecycle manager configures and activates the node.
     autostart: true
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .config import (
+    AUTO,
     DEFAULT_MIN_SCORE,
     DEFAULT_MIN_SIZE,
     EFFORTS,
@@ -26,6 +27,7 @@ from .core.detection import Detection, Location
 from .core.images import as_bgr
 from .core.match import Match, best_first, to_log_odds
 from .core.observation import Observation
+from .core.opinion import Opinion
 from .core.recogniser import Fitted, Recogniser
 from .core.rotations import as_direction
 from .errors import InputError
@@ -37,6 +39,7 @@ from .space import sizing
 from .tracking.past import NO_PAST, Past, Plan
 
 REFRESH_PERIOD = 0.25  # seconds between looks at the library's folder
+DISPUTED = 1.0  # log odds lost to depth or a lookalike, which know what the verifier cannot see
 NEAR_MISS = 0.7  # log odds that a closer look may make up
 
 
@@ -46,6 +49,7 @@ class Run(NamedTuple):
     seen: Observation
     objects: dict[str, Fitted]
     found: list[Match]
+    opinions: list[Opinion]  #: of the verifier
     verified: list[Match]
     standing: list[Match]
     tracked: list[Match]
@@ -61,6 +65,7 @@ class Detector:
     min_size: the longer side of the smallest object to find, in pixels of a 640x480 frame.
     effort: "fast", "normal" or "thorough": how much time the search may take.
     method: "paper" finds rigid objects by SPOR as it was published, for comparison.
+    verifier: "auto" uses the pretrained verifier if it is installed, and "off" never does.
     auto_refresh: whether `detect` picks up changes to the library. If not, call `library.refresh()`.
 
     The first five are also attributes, which may be changed between frames.
@@ -76,6 +81,7 @@ class Detector:
         min_size: float = DEFAULT_MIN_SIZE,
         effort: str = NORMAL,
         method: str = DEFAULT,
+        verifier: str = AUTO,
         auto_refresh: bool = True,
     ) -> None:
         if not MIN_SIZE_RANGE[0] <= min_size <= MIN_SIZE_RANGE[1]:
@@ -83,7 +89,7 @@ class Detector:
         self.min_score, self.min_scores = min_score, dict(min_scores or {})
         self.objects, self.min_size = objects, min_size
         self.effort = check_choice("effort", effort, EFFORTS)
-        self.library = LoadedLibrary(Library(folder), method)
+        self.library = LoadedLibrary(Library(folder), method, verifier)
         self._locator = Locator(self.library)
         self._next_refresh = -math.inf if auto_refresh else math.inf
         competition.warm_up()
@@ -120,8 +126,10 @@ class Detector:
         found = _find(seen, plan)
         if slipped := past.replan(plan, found):
             found = [match for match in found if match.name not in slipped.due] + _find(seen, slipped)
-        # Verify: depth and the known lookalikes have their say, and a stream looks closer.
-        verified = past.verify(_verify(found, seen, plan), seen, floors)
+        # Verify: depth, the known lookalikes and the verifier have their say, and a stream looks closer.
+        weighed, disputed = _weigh(found, seen, plan)
+        judged, opinions = past.consult(weighed, disputed, seen, plan)
+        verified = past.verify([m for m in judged if m.log_odds >= plan.floors[m.name]], seen, floors)
         # Compete: no two matches claim the same pixels.
         standing = competition.compete(verified, seen)
         # Track: in a stream, matches continue the instances of earlier frames.
@@ -129,7 +137,7 @@ class Detector:
         # Locate: pixels become metres, if the camera is known.
         detections = [self._report(match, seen) for match in best_first(tracked)]
         self._locator.warn_of_misfits(found, tracked, seen)
-        return Run(seen, objects, found, verified, standing, tracked, detections)
+        return Run(seen, objects, found, opinions, verified, standing, tracked, detections)
 
     def locate(
         self, detection: Detection, camera: Pinhole, depth: Depth | None = None, up: ArrayLike | None = None
@@ -183,23 +191,26 @@ def _find(seen: Observation, plan: Plan) -> list[Match]:
         known = [match for match in plan.known if match.name in own]
         # With depth, a weaker match may yet pass.
         floors = {
-            name: plan.floors[name] - sizing.most_support(plan.objects[name].sizes, seen) for name in own
+            name: plan.least(name) - sizing.most_support(plan.objects[name].sizes, seen) for name in own
         }
         if models or known:
             matches += recogniser.find(models, seen, floors, known)
     return matches
 
 
-def _verify(matches: list[Match], seen: Observation, plan: Plan) -> list[Match]:
-    verified = []
+def _weigh(matches: list[Match], seen: Observation, plan: Plan) -> tuple[list[Match], set[Match]]:
+    """The matches that may still pass, and those among them that no second opinion may help."""
+    passed, disputed = [], set()
     for match in matches:
-        fitted, floor = plan.objects[match.name], plan.floors[match.name]
-        weighed = _with_depth(match, fitted, seen, floor)
+        fitted, floor = plan.objects[match.name], plan.least(match.name)
+        weighed = _with_depth(match, fitted, seen, plan.floors[match.name])
         if weighed.log_odds >= floor and (doubt := fitted.doubt(match, seen)):
             weighed = replace(weighed, log_odds=weighed.log_odds - doubt)
         if weighed.log_odds >= floor:
-            verified.append(weighed)
-    return verified
+            passed.append(weighed)
+        if weighed.log_odds < match.log_odds - DISPUTED:
+            disputed.add(weighed)
+    return passed, disputed
 
 
 def _with_depth(match: Match, fitted: Fitted, seen: Observation, floor: float) -> Match:

@@ -20,7 +20,7 @@ def blaming(source: object, *also: type[Exception], only_files: bool = False) ->
         raise InputError(f"{source}: {reason}") from error
 
 
-def failed_import(error: BaseException) -> str | None:
+def failed_import(error: BaseException, advice: str = "See docs/install.md") -> str | None:
     """If `error` came from importing another package: which one, and why, in one line."""
     for frame, _ in walk_tb(error.__traceback__):
         package = frame.f_globals.get("__name__", "").partition(".")[0]
@@ -29,6 +29,7 @@ def failed_import(error: BaseException) -> str | None:
     else:  # none of its code ran, so it can only be missing
         package = (error.name or "").partition(".")[0] if isinstance(error, ImportError) else ""
     if package in ("", "spor_ros"):
-        return failed_import(error.__cause__) if isinstance(error, ImportError) and error.__cause__ else None
+        cause = error.__cause__ if isinstance(error, ImportError) else None
+        return failed_import(cause, advice) if cause else None
     reason = " ".join(str(error).split())
-    return f"{package} cannot be imported ({type(error).__name__}: {reason}). See docs/install.md."
+    return f"{package} cannot be imported ({type(error).__name__}: {reason}). {advice}."

@@ -1,6 +1,7 @@
 """Why an object was or was not reported in a frame, told from the pipeline's own run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from .core.aim import corners_of
 from .core.boxes import SAME_THING, overlap
 from .core.competition import explains
-from .core.match import Match, best_first
+from .core.match import Match, best_first, to_score
+from .core.opinion import Opinion
 from .core.recogniser import NEW_SIDE
 from .detector import Detector, Run
 from .errors import InputError
@@ -65,9 +67,26 @@ class _Case:
         return [
             *(Tile(picture, caption) for caption, picture in self._account.pictures.items()),
             Tile(draw(seen.bgr, best), f"Acceptance: the threshold is {self._threshold:.2f}"),
+            *self._verifiers_tiles(),
             Tile(read_view(self._pictures[nearest.view if nearest else 0]).bgr, "The nearest taught view"),
             Tile(draw(seen.bgr, self._run.detections), "What was reported"),
         ]
+
+    def _verifiers_tiles(self) -> list[Tile]:
+        if not self._run.objects[self._name].verifier:
+            return []
+        seen, opinions = (
+            self._run.seen,
+            [each for each in self._run.opinions if each.match.name == self._name],
+        )
+        asked = [replace(each.match, log_odds=each.log_odds).to_detection(seen.size) for each in opinions]
+        return [
+            Tile(draw(seen.bgr, asked), "The verifier's scores" if asked else "The verifier was not asked")
+        ]
+
+    def _opinion_of(self, match: Match) -> Opinion | None:
+        ours = (each for each in self._run.opinions if each.match.name == self._name)
+        return next((each for each in ours if overlap(each.match.box, match.box) > SAME_THING), None)
 
     def _best(self, matches: Sequence[Match], place: np.ndarray | None = None) -> Match | None:
         """This object's best match at `place`, or else at the user's."""
@@ -82,6 +101,12 @@ class _Case:
             voucher = "only because it has been held since an earlier frame, where it was recognised"
         elif match.learnt_view is not None:
             voucher = "because it looks like a view that this stream has taught"
+        elif (
+            (opinion := self._opinion_of(match))
+            and opinion.match.score < self._threshold
+            and opinion.gain > 0
+        ):
+            voucher = f"because the verifier finds it as taught (without it, {opinion.match.score:.2f})"
         elif testimony(match, self._run.objects[self._name].sizes, self._run.seen).log_odds > match.log_odds:
             voucher = "because depth shows a thing of its size there"
         elif match.looked_at:
@@ -102,10 +127,20 @@ class _Case:
         run, which = self._run, f"the candidate at {_where(candidate)}"
         if objection := testimony(candidate, run.objects[self._name].sizes, run.seen).objection:
             return f"Depth lost {which}, because {objection}. If it is the object, check its width."
+        opinion = self._opinion_of(candidate)
+        if opinion and opinion.gain < 0 and to_score(opinion.log_odds) < self._threshold <= candidate.score:
+            return (
+                f"The verifier lost it, as {which} is unlike the teaching pictures, and falls from "
+                f"{opinion.match.score:.2f} to {to_score(opinion.log_odds):.2f}: {NEW_SIDE}."
+            )
+        if opinion and to_score(opinion.log_odds) >= self._threshold:
+            candidate = replace(candidate, log_odds=opinion.log_odds)
         if candidate.score < self._threshold:
             _, weakness, remedy = self._recogniser.appraise(candidate)
             # Only the user can tell a miss from a false alarm, and a better candidate would come in first.
-            if candidate.score > LOW and candidate.score >= max(
+            if opinion:
+                weakness += f", and the verifier makes that {to_score(opinion.log_odds):.2f}"
+            elif candidate.score > LOW and candidate.score >= max(
                 m.score for m in [candidate, *self._account.candidates]
             ):
                 remedy += f", or lower its threshold to {candidate.score - 0.005:.2f}"

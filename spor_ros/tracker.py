@@ -14,11 +14,12 @@ class Tracker:
     """Follows and holds known instances, and spreads the search for new ones over frames.
 
     learn: whether it keeps views of what it holds, to find it anew from there. It is also an attribute.
+    live: whether frames go on while the verifier works. If not, they wait, and a replay is repeatable.
     """
 
-    def __init__(self, detector: Detector, learn: bool = True) -> None:
+    def __init__(self, detector: Detector, learn: bool = True, live: bool = False) -> None:
         self.detector, self.learn = detector, learn
-        self._past = Stream()
+        self._past = Stream(live)
 
     def update(
         self,

@@ -9,6 +9,7 @@ import pytest
 from demo.scene import BOTTLE, DUCK, MALLET, MUG, portrait
 from spor_ros import Detector, Library
 from spor_ros.resources import limit_threads
+from spor_ros.verifier import installing, store
 
 ROOT = Path(__file__).parents[1]
 THINGS = {"mug": MUG, "duck": DUCK, "mallet": MALLET, "bottle": BOTTLE}
@@ -22,6 +23,7 @@ collect_ignore = []  # the hook for this has another signature in Humble's pytes
 
 limit_threads(1)
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # without it, a field of the wrong type aborts the process
+os.environ["XDG_DATA_HOME"] = os.devnull  # hides a developer's own verifier, from child processes too
 
 
 def pytest_addoption(parser):
@@ -73,6 +75,35 @@ def photographs(needs):
         pytest.skip(f"needs {what}")
     needs((folder / "sets").is_dir(), what)
     return folder
+
+
+@pytest.fixture(scope="session")
+def weights(needs):
+    """The folder with the verifier's real model. The hub's cache keeps it from one run to the next."""
+    packages = "huggingface_hub", "onnx", "onnxruntime", "safetensors"
+    needs(all(map(find_spec, packages)), "the packages of the extra `verifier`")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    try:
+        return Path(hf_hub_download(store.MODEL, installing.WEIGHTS, revision=installing.REVISION)).parent
+    except LocalEntryNotFoundError:
+        needs(False, f"a way to fetch {store.MODEL}")
+
+
+@pytest.fixture(scope="session")
+def data_with_verifier(weights, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(folder := tmp_path_factory.mktemp("data")))
+        installing.install(weights)
+    return folder
+
+
+@pytest.fixture
+def verifier(data_with_verifier, tmp_path, monkeypatch):
+    """The folder of a verifier that is installed for this test alone."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(shutil.copytree(data_with_verifier, tmp_path / "data")))
+    return store.folder()
 
 
 @pytest.fixture(autouse=True)

@@ -19,7 +19,7 @@ LAYERS = [
     {"detector", "locator", "tracker"},
     {"library", "media"},
     {"recognisers", "tracking"},
-    {"curvilinear", "paper"},
+    {"curvilinear", "paper", "verifier"},
     {"rigid"},
     {"cutting"},
     {"space"},
@@ -27,7 +27,8 @@ LAYERS = [
     {"cache", "config", "errors", "resources"},
 ]
 ROS = "rclpy", "ament_index_python", "launch", "launch_ros", "cv_bridge", "rosbag2_py", "tf2_ros"
-VISION = {"cv2", "numba", "PIL", "scipy", "sklearn"}
+VISION = {"cv2", "numba", "onnxruntime", "PIL", "scipy", "sklearn"}
+EXTRA = {"huggingface_hub", "onnx", "onnxruntime", "safetensors"}
 
 
 def read_imports():
@@ -91,6 +92,17 @@ def test_quick_commands_do_not_wait_for_numba(command):
     modules = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "spor_ros.cli" in modules
     assert "numba" not in modules
+
+
+def test_only_installing_the_verifier_can_reach_the_hub():
+    assert {file for file in LIBRARIES if "huggingface_hub" in LIBRARIES[file]} == {"verifier/installing"}
+
+
+def test_detection_needs_none_of_the_verifiers_packages():
+    program = "import sys, spor_ros; spor_ros.Tracker(spor_ros.Detector()); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "spor_ros.detector" in modules
+    assert not EXTRA.intersection(modules)
 
 
 def test_the_core_imports_no_other_room():

@@ -8,7 +8,8 @@ import sys
 import pytest
 from conftest import ROOT
 
-REQUIRED = dict(re.findall(r'"([\w-]+)>=([^"]+)",', (ROOT / "setup.py").read_text()))
+ALWAYS, _, EXTRAS = (ROOT / "setup.py").read_text().partition("extras_require")
+REQUIRED = dict(re.findall(r'"([\w-]+)>=([^"]+)",', ALWAYS))
 FROM_PIP = {"mcap", "numba", "rosbags"}
 #: What the import raises, as numba's does beside an old coverage or an old NumPy.
 FAULTS = {
@@ -38,6 +39,13 @@ def test_each_minimum_is_the_version_that_humble_has():
 def test_every_route_asks_for_the_versions_of_setup_py(file, names):
     asked = dict(re.findall(r"([\w-]+)>=([\d.,!=<]+)", (ROOT / file).read_text()))
     assert {name: asked.get(name) for name in names} == {name: REQUIRED[name] for name in names}
+
+
+@pytest.mark.parametrize("file", ["docs/verifier.md", "scripts/environment/requirements.txt"])
+def test_every_route_asks_for_the_whole_extra(file):
+    extra = re.findall(r'"(.+?)"', re.search(r'"verifier": \[(.+?)\]', EXTRAS, re.DOTALL)[1])
+    assert extra
+    assert {*extra} <= {*re.split(r'[\s"]+', (ROOT / file).read_text())}
 
 
 @pytest.mark.parametrize("distribution", ["humble", "jazzy"])

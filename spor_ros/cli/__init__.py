@@ -14,6 +14,7 @@ from .find import find
 from .objects import list_objects, remove, rename, restore, show
 from .regions import regions
 from .train import train
+from .verifier import verifier
 from .where import where
 
 
@@ -43,6 +44,7 @@ COMMANDS = [
     where,
     explain,
     evaluate,
+    verifier,
 ]
 
 

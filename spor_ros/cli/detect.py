@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 )
 @options.min_size
 @options.effort
+@options.verifier
 @options.method
 @options.threads
 @click.option("--track", is_flag=True, help="Track pictures too, as a video at 30 Hz.")
@@ -41,6 +42,7 @@ def detect(
     min_score: float | None,
     min_size: int,
     effort: str,
+    verifier: str,
     method: str,
     threads: int,
     track: bool,
@@ -67,7 +69,9 @@ def detect(
     use_threads(threads)
     clips = open_clips(sources, topic, with_depth=not no_depth)
     album = Album(drawings, clips) if drawings else None
-    detector = Detector(models, min_size=min_size, effort=effort, method=method, auto_refresh=False)
+    detector = Detector(
+        models, min_size=min_size, effort=effort, verifier=verifier, method=method, auto_refresh=False
+    )
     detector.library.refresh()
     names = list(detector.library.objects)
     if not names:

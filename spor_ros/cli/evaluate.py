@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 @options.models
 @options.min_size
 @options.effort
+@options.verifier
 @options.method
 @click.option(
     "--min-precision",
@@ -43,6 +44,7 @@ def evaluate(
     models: Path | None,
     min_size: int,
     effort: str,
+    verifier: str,
     method: str,
     min_precision: float | None,
     save: bool,
@@ -66,7 +68,9 @@ def evaluate(
         check_report_file(report)
     classes, pictures = read_labels(labels, images)
     use_threads(1)
-    detector = Detector(models, min_size=min_size, effort=effort, method=method, auto_refresh=False)
+    detector = Detector(
+        models, min_size=min_size, effort=effort, verifier=verifier, method=method, auto_refresh=False
+    )
     detector.library.refresh()
     result = evaluation.evaluate(detector, classes, options.with_progress(pictures), min_precision)
 
@@ -78,8 +82,8 @@ def evaluate(
     if report:
         aim = "the best F1" if min_precision is None else f"a precision of {min_precision} or more"
         settings = (
-            f"Method: {method}. Effort: {effort}. Smallest object: {min_size} pixels. "
-            f"Suggested thresholds have {aim}."
+            f"Method: {method}. Effort: {effort}. Verifier: {detector.library.verifier or 'none'}. "
+            f"Smallest object: {min_size} pixels. Suggested thresholds have {aim}."
         )
         write_report(report, result, labels, settings)
         log.info("The report is %s", report)

@@ -21,6 +21,7 @@ TILE_WIDTH = 520
 @options.no_depth
 @options.min_size
 @options.effort
+@options.verifier
 @options.sheet
 @options.models
 def explain(
@@ -32,6 +33,7 @@ def explain(
     no_depth: bool,
     min_size: int,
     effort: str,
+    verifier: str,
     sheet: Path | None,
     models: Path | None,
 ) -> None:
@@ -47,7 +49,7 @@ def explain(
     name, (clip,) = Library(models).require(name).name, open_clips([source], topic, with_depth=not no_depth)
     if len(clip.sources) > 1 and not frame:
         raise InputError(f"{source} holds {clip.length} pictures: name one")
-    detector = Detector(models, min_size=min_size, effort=effort)
+    detector = Detector(models, min_size=min_size, effort=effort, verifier=verifier)
     tracker = Tracker(detector)
 
     def played(shots: Iterable[Shot]) -> Iterator[Shot]:

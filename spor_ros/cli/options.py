@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 from tqdm import tqdm
 
-from ..config import DEFAULT_MIN_SIZE, EFFORTS, MIN_SIZE_RANGE, NORMAL, parse_box, parse_point
+from ..config import (
+    AUTO,
+    DEFAULT_MIN_SIZE,
+    EFFORTS,
+    MIN_SIZE_RANGE,
+    NORMAL,
+    VERIFIERS,
+    parse_box,
+    parse_point,
+)
 from ..errors import InputError
 from ..recognisers import DEFAULT, METHODS
 
@@ -42,6 +51,13 @@ effort = click.option(
     default=NORMAL,
     show_default=True,
     help="How much time the search may take.",
+)
+verifier = click.option(
+    "--verifier",
+    type=click.Choice(VERIFIERS),
+    default=AUTO,
+    show_default=True,
+    help="auto uses the pretrained verifier if it is installed.",
 )
 method = click.option(
     "--method", type=click.Choice(METHODS), default=DEFAULT, help="paper is SPOR as it was published."

@@ -9,6 +9,7 @@ import numpy as np
 from .aim import Aim, Cut
 from .match import Found, Match
 from .observation import Observation
+from .opinion import Verifier
 from .view import View
 
 Model = TypeVar("Model")
@@ -78,6 +79,7 @@ class Recogniser(Protocol[Model, Found]):
     search_period: float  #: seconds within which a stream should search for each of its objects
     shares_search: bool  #: whether one search serves all its objects, so that they should not take turns
     learner: Learner[Model, Found] | None = None
+    has_poses: bool = True  #: whether a match says how a teaching picture lies on it, as the verifier needs
 
     def cut_out(self, seen: Observation, aim: Aim) -> Cut:
         """The object in a loose box, or at some points, or else in the middle."""
@@ -107,6 +109,10 @@ class Recogniser(Protocol[Model, Found]):
         `floors` has the least log odds for each of its objects, whether it is searched for now or not.
         """
 
+    def refit(self, match: Found, view: int, pose: np.ndarray, seen: Observation) -> Found | None:
+        """The same instance, fitted again from the rough 2x3 `pose` of a teaching picture, if it can be."""
+        return None
+
     def doubt(self, match: Found, lookalikes: np.ndarray, seen: Observation) -> float:
         """The log odds that a match owes to resembling one of its object's lookalikes."""
 
@@ -131,6 +137,7 @@ class Fitted(NamedTuple):
     lookalikes: np.ndarray = np.empty(0)
     marks: Any = None  #: a model of the things that a user has marked as not the object
     sizes: Sizes | None = None
+    verifier: Verifier | None = None
 
     def is_marked(self, match: Match, seen: Observation) -> bool:
         """Whether the match is rather of a marked thing."""

@@ -30,6 +30,7 @@ class CurvilinearMatch(Match):
 
 class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
     name, model_type = "curvilinear", Model
+    has_poses = False
     search_period, shares_search = 0.25, True
 
     cut_out = staticmethod(cut_out)

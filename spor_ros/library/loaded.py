@@ -4,10 +4,13 @@ import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..config import AUTO, VERIFIERS
 from ..core.recogniser import Fitted
 from ..errors import InputError, blaming
 from ..recognisers import DEFAULT, METHODS, check_choice, recogniser_for
 from ..space import sizing
+from ..verifier.loading import network_if_usable
+from ..verifier.store import MODEL
 from .files import signature
 from .library import Library
 from .model_cache import load_model
@@ -29,8 +32,11 @@ class _Entry:
 class LoadedLibrary:
     """One thread may refresh while another detects: what they share is replaced, never changed."""
 
-    def __init__(self, library: Library, method: str = DEFAULT) -> None:
+    def __init__(self, library: Library, method: str = DEFAULT, verifier: str = AUTO) -> None:
         self.method = check_choice("method", method, METHODS)
+        wanted = check_choice("verifier", verifier, VERIFIERS) == AUTO
+        self._network = network_if_usable() if wanted else None
+        self.verifier = MODEL if self._network else None  #: the name of the one in use
         self.folder = library.folder
         self.objects: dict[str, TaughtObject] = {}
         self.problems: dict[Path, str] = {}  #: why some objects' folders could not be loaded
@@ -106,7 +112,7 @@ class LoadedLibrary:
         recogniser, self.fitting = recogniser_for(taught.kind, self.method), taught.name
         try:
             with blaming(repr(taught.name)):
-                fitted = load_model(taught, recogniser, grey, self._library.background)
+                fitted = load_model(taught, recogniser, grey, self._library.background, self._network)
                 if sizes := sizes_of(taught):
                     fitted = fitted._replace(model=recogniser.with_sizes(fitted.model, sizes), sizes=sizes)
                     sizing.warm_up()

@@ -6,13 +6,15 @@ import logging
 import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from ..cache import CODE_VERSION, user_cache
 from ..core.arrays import from_arrays, to_arrays
+from ..core.opinion import Verifier
 from ..core.recogniser import Fitted, Recogniser
 from ..core.view import View
 from ..errors import InputError
@@ -22,6 +24,9 @@ from .files import write_atomically
 from .taught_object import TaughtObject
 from .tidying import note_use, tidy_models
 
+if TYPE_CHECKING:
+    from ..verifier.network import Network
+
 log = logging.getLogger(__name__)
 
 CACHE = ".cache"
@@ -30,9 +35,18 @@ Arrays = Mapping[str, np.ndarray]
 Part = TypeVar("Part")
 
 
-def load_model(taught: TaughtObject, recogniser: Recogniser, grey: bool, background: Background) -> Fitted:
+def load_model(
+    taught: TaughtObject,
+    recogniser: Recogniser,
+    grey: bool,
+    background: Background,
+    network: "Network | None" = None,
+) -> Fitted:
     """From the cache, or fitted now if it is missing, stale or damaged."""
-    fitted = _cache_of(taught, recogniser, grey).load(lambda: _views_of(taught, grey), background)
+    own, views = _cache_of(taught, recogniser, grey), cache(lambda: _views_of(taught, grey))
+    fitted = own.load(views, background)
+    if network and recogniser.has_poses:
+        fitted = fitted._replace(verifier=own.verifier(network, views))
     if not (marks := taught.marks).pictures:
         return fitted
     model = _cache_of(marks, recogniser, grey).model(lambda: recogniser.fit(_views_of(marks, grey), grey))
@@ -90,6 +104,17 @@ class ModelCache:
             repr(sorted(state)).encode(),
             lambda: {"rows": recogniser.fit_lookalikes(model, background.read(), grey)},
             lambda arrays: Fitted(recogniser, model, arrays["rows"]),
+        )
+
+    def verifier(self, network: "Network", views: Callable[[], list[View]]) -> Verifier:
+        from ..verifier.comparing import NetworkVerifier  # these import numba
+        from ..verifier.references import References, make_references
+
+        return self._cached(
+            "verifier",
+            b"",
+            lambda: to_arrays(make_references(network, views(), self._grey)),
+            lambda arrays: NetworkVerifier(network, from_arrays(References, arrays)),
         )
 
     def _cached(

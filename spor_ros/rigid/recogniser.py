@@ -17,6 +17,7 @@ from .frame import Frame
 from .learner import RigidLearner
 from .match import RigidMatch
 from .model import Model
+from .refitting import refit
 from .search import lookalikes as lookalike_search
 from .search.acceptance import accept
 from .search.ranging import expected_of
@@ -31,6 +32,7 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
 
     cut_out = staticmethod(cut_out)
     fit = staticmethod(fit_model)
+    refit = staticmethod(refit)
     doubt = staticmethod(lookalike_search.doubt)
     rivals = staticmethod(lookalike_search.rivals)
     explain = staticmethod(account_of)

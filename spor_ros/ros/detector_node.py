@@ -40,9 +40,12 @@ class DetectorNode(LifecycleNode):
         ration_sim_clock(self)
         self._settings = Parameters(self, DETECTOR)
         self._detector = Detector(
-            self._settings["models"], method=self._settings["method"], auto_refresh=False
+            self._settings["models"],
+            method=self._settings["method"],
+            verifier=self._settings["verifier"],
+            auto_refresh=False,
         )
-        self._tracker = Tracker(self._detector)
+        self._tracker = Tracker(self._detector, live=True)
         self._world = World(TransformTree(), self._settings["target_frame"])
         self._outputs, self._health = Outputs(self), Health(self)
         self._watcher = LibraryWatcher(self._detector.library, self._detector.warm_up)

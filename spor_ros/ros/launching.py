@@ -26,6 +26,7 @@ SETTINGS = (
     "objects",
     "min_size",
     "effort",
+    "verifier",
     "max_rate",
     "learn",
     "oriented_boxes",

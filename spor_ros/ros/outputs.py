@@ -75,7 +75,10 @@ class Outputs:
             place = self._label_info.topic_name
             self._vision_info.publish(
                 VisionInfo(
-                    header=header, method="spor_ros", database_location=place, database_version=version
+                    header=header,
+                    method=" with ".join(filter(None, ("spor_ros", library.verifier))),
+                    database_location=place,
+                    database_version=version,
                 )
             )
         self._version, self._min_score = version, min_score

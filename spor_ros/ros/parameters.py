@@ -11,11 +11,14 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ..config import (
+    AUTO,
     DEFAULT_MIN_SCORE,
     DEFAULT_MIN_SIZE,
     EFFORTS,
     MIN_SIZE_RANGE,
     NORMAL,
+    OFF,
+    VERIFIERS,
     canonical,
     parse_box,
     spellings_of,
@@ -67,6 +70,9 @@ NAMES = Kind(
     lambda value: [canonical(str(name)) for name in _listed(value) if name not in (None, "")],
 )
 BOX = Kind("x, y, width and height", lambda _: True, _to_box)
+VERIFIER = Kind(  # YAML reads a bare `off` as false
+    " or ".join(VERIFIERS), lambda value: value is False or value in VERIFIERS, lambda value: value or OFF
+)
 SCORE = _number(0, 1)
 
 SHARED = {
@@ -96,6 +102,7 @@ DETECTOR = SHARED | {
     ),
     "find_timeout": Setting(5.0, _number(0, 3600), "Seconds for which a find/NAME service looks."),
     "method": Setting(DEFAULT, _one_of(*METHODS), "paper is SPOR as it was published.", live=False),
+    "verifier": Setting(AUTO, VERIFIER, "auto uses the pretrained verifier if it is installed.", live=False),
     "autostart": Setting(True, SWITCH, "Configure and activate without a lifecycle manager.", live=False),
 }
 TRAINER = SHARED | {

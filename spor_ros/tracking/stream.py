@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import cv2
@@ -11,12 +11,15 @@ import numpy as np
 from ..core.competition import explains
 from ..core.match import Match
 from ..core.observation import Observation
+from ..core.opinion import Opinion
 from ..core.recogniser import Fitted, Sighting
 from .holding import warm_up
 from .memory import Memory
 from .past import Past, Plan
+from .referee import Referee, Verdict
 from .schedule import Schedule
 from .second_look import SecondLook
+from .track import Track
 from .tracks import Tracks
 
 BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance may still be followed
@@ -27,10 +30,11 @@ CUT = 0.18  # mean change in the logarithms of a thumbnail, which motion hardly 
 
 
 class Stream(Past):
-    def __init__(self) -> None:
+    def __init__(self, live: bool = False) -> None:
         self.learn, self._forgetting = True, False
         self.memories: dict[str, Memory] = {}
-        self._tracks, self._schedule = Tracks(), Schedule()
+        self._tracks, self._schedule, self._referee = Tracks(), Schedule(), Referee(live)
+        self._floors: Mapping[str, float] = {}
         self._objects: Mapping[str, Fitted] = {}
         self._recalling: set[str] = set()
         self._layout: tuple = ()
@@ -51,7 +55,10 @@ class Stream(Past):
         for track in tracks:
             if track.hold and not (interval <= MAX_GAP and track.hold.follow(seen)):
                 track.let_go()
+                self._referee.approved.discard(track)
                 slipped.add(track.match.name)
+        if verdict := self._referee.hear(seen.seconds, self._continuous, objects, floors):
+            self._obey(verdict)
 
         recognised = [(track, track.recognised) for track in tracks if self._continuous or track.hold]
         known = [replace(match, drift=track.drift(seen.seconds)) for track, match in recognised if match]
@@ -60,7 +67,8 @@ class Stream(Past):
         known = [match for match in known if match.name not in stale]
         due = self._take_turns(seen.seconds, interval if self._continuous else math.inf, stale | slipped)
         lowered = {match.name: floors[match.name] - BENEFIT_OF_DOUBT for match in known}
-        return Plan(objects, {**floors, **lowered}, due, known)
+        self._floors, hopeful = floors, self._referee.hopeful(objects, tracks)
+        return Plan(objects, {**floors, **lowered}, due | self._referee.accepted(tracks), known, hopeful)
 
     def replan(self, plan: Plan, found: list[Match]) -> Plan | None:
         unheld = {track.match.name for track in self._tracks.in_sight if not track.hold}
@@ -68,6 +76,17 @@ class Stream(Past):
         slipped = unheld.intersection(Counter(match.name for match in plan.known) - sure).difference(plan.due)
         known = [match for match in plan.known if match.name in slipped]
         return plan._replace(due=slipped, known=known) if slipped else None
+
+    def consult(
+        self, matches: list[Match], disputed: Collection[Match], seen: Observation, plan: Plan
+    ) -> tuple[list[Match], list[Opinion]]:
+        referee, open_ones = (
+            self._referee,
+            [m for m in matches if m.name in plan.hopeful and m not in disputed],
+        )
+        referee.ask(open_ones, self._tracks.in_sight, seen, plan.objects, self._floors)
+        raised = [match if match in disputed else referee.raised(match) for match in matches]
+        return raised, [verdict.opinion for verdict in referee.verdicts]
 
     def verify(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
         verified = [match for match in matches if not self._objects[match.name].recogniser.learner]
@@ -78,13 +97,15 @@ class Stream(Past):
                 own = [match for match in matches if match.name == name]
                 looked = SecondLook(name, fitted, tracks, memory, seen).verify(own, floors[name])
                 verified += self._without_impostors(looked, seen)
-        return verified
+        return [self._referee.lowered(match) for match in verified]
 
     def track(self, matches: list[Match], seen: Observation, floors: Mapping[str, float]) -> list[Match]:
         holdable = {name for name, fitted in self._objects.items() if fitted.recogniser.learner}
         matches = [self._aligned(match, seen) for match in matches]
         self._tracks.update(matches, seen, floors, holdable, self._continuous)
         self._previous = seen.seconds
+        approved = self._referee.approved
+        self._referee.approved = {t for t in self._tracks.in_sight if t in approved or self._approves(t)}
         if self.learn:
             self._learn(seen)
         return [track.match for track in self._tracks.in_sight]
@@ -93,6 +114,31 @@ class Stream(Past):
         """What is held must be what the closer look saw."""
         learner = self._objects[match.name].recogniser.learner
         return learner.aligned(match, seen) if learner and match.looked_at else match
+
+    def _obey(self, verdict: Verdict) -> None:
+        """A no ends a track, unless that was proven and the verifier was shown only a poor match of it."""
+        for track in self._tracks.in_sight:
+            was_fair = not track.is_proven or verdict.opinion.match.log_odds >= verdict.floor
+            if (
+                verdict.refutes
+                and verdict.is_about(track.match)
+                and was_fair
+                and track not in self._referee.approved
+            ):
+                track.distrust()
+                track.lose(continuous=True)
+                if memory := self.memories.get(track.match.name):
+                    memory.end_trial()
+
+    def _approves(self, track: Track) -> bool:
+        """An instance that has proved itself needs only an answer that is not no."""
+        match = track.match
+        if not self._objects[match.name].verifier:
+            return False
+        if match.learnt_view is not None and (memory := self.memories.get(match.name)):
+            return not (match.held or memory.is_on_trial(match.learnt_view))
+        verdict = self._referee.verdict_on(match)
+        return verdict is not None and (verdict.accepts or (track.is_proven and not verdict.refutes))
 
     def _take_turns(self, seconds: float, interval: float, slipped: set[str]) -> set[str]:
         """The objects to search for. It also chooses those among them whose learnt views are tried."""
@@ -133,7 +179,8 @@ class Stream(Past):
                     self.memories[name] = Memory(recogniser.learner, model)
                 grip = track.hold.grip
                 sighting = Sighting(seen, grip.view, grip.window.to_frame, track.match.view, track.match.pose)
-                self.memories[name].note(sighting, track.is_proven)
+                may_last = track in self._referee.approved or not self._objects[name].verifier
+                self.memories[name].note(sighting, track.is_proven and may_last)
 
     def _note_objects(self, objects: Mapping[str, Fitted]) -> None:
         """What was learnt, and the trust in a track, end with the model that vouched for them."""
@@ -142,6 +189,7 @@ class Stream(Past):
                 for track in self._tracks.all:
                     if track.match.name == name:
                         track.distrust()
+                        self._referee.approved.discard(track)
         if self._forgetting or not self.learn:
             self.memories, self._forgetting = {}, False
         for name, memory in list(self.memories.items()):
