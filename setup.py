@@ -38,7 +38,7 @@ setup(
     extras_require={
         "test": ["pycocotools", "pytest"],
         "verifier": [
-            "huggingface_hub<2",  # 2.10 fails to connect if HF_HUB_ETAG_TIMEOUT is very long
+            "huggingface_hub<1",  # later ones bring an anyio that breaks Humble's pytest, and replace click
             "onnx>=1.17",
             "onnxruntime>=1.12",  # the last for Humble's NumPy
             "safetensors",
