@@ -48,7 +48,7 @@ def test_accuracy(learn, name, floor):
     assert labelled.score(over(labelled.frames, Detector(models, min_score=0)))["AP50"] >= floor
 
 
-@pytest.mark.parametrize(("name", "recall"), [("lmo-12", 0.4), ("bookend-1", 0.9), ("table-12", 0.7)])
+@pytest.mark.parametrize(("name", "recall"), [("lmo-12", 0.48), ("bookend-1", 0.9), ("table-12", 0.85)])
 def test_the_default_threshold_can_be_trusted(learn, empty_frames, name, recall):
     labelled, models = learn(name)
     figures = labelled.score(over(labelled.frames, Detector(models)))

@@ -12,7 +12,7 @@ SAME_PLACE = 0.75  # of each one's points inside the other; then colour is no ex
 EXPLAINED = 0.2  # a pixel is the better match's if its colour is at least this common there, in proportion
 
 
-def compete(matches: list[Match], seen: Observation) -> list[Match]:
+def compete(matches: list[Found], seen: Observation) -> list[Found]:
     """The matches that no better one explains, best first. A thing may stand in front of another."""
     matches = best_first(matches)
     if len(matches) < 2:

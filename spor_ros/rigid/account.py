@@ -13,8 +13,8 @@ from .match import RigidMatch
 from .model import Model
 from .points import NX, NY, ZOOM, X, Y, level_0
 from .search.acceptance import accept
-from .search.cues import CUES
 from .search.stages import Stages
+from .search.weighing import ALL_CUES, USUAL_CUES, WEIGHTS
 
 LIKELY = 0.5  # likelihood of a pixel that has the object's colour
 MIN_COLOURED = 0.08  # share of the box; a thin object fills little of it
@@ -60,8 +60,8 @@ def _early_loss(model: Model, stages: Stages, likelihood: np.ndarray, place: np.
 
 def appraise(match: RigidMatch) -> Appraisal:
     """The aspect that most beats a usual wrong candidate's, and the one that most lags a right one's."""
-    aspects = list(dict.fromkeys(cue.aspect for cue in CUES))
-    leads = match.model.weights[:-1] * (match.cues - match.model.usual_cues)
-    on_wrong, on_right = leads @ [[cue.aspect == aspect for aspect in aspects] for cue in CUES]
+    aspects = list(dict.fromkeys(cue.aspect for cue in ALL_CUES))
+    leads = WEIGHTS * (match.cues - USUAL_CUES)
+    on_wrong, on_right = leads @ [[cue.aspect == aspect for aspect in aspects] for cue in ALL_CUES]
     best, worst = aspects[on_wrong.argmax()], aspects[on_right.argmin()]
     return Appraisal(best.strength, worst.weakness, worst.remedy)

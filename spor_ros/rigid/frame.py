@@ -1,24 +1,30 @@
 """The work on a frame that all rigid objects share."""
 
+import math
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from ..core.observation import Observation
+from ..core.patches import size_of, warped
 from ..space.ranges import ranges_of
-from .colour import FRAME_BLUR, histogram
+from .colour import FRAME_BLUR, histogram, pack
 from .light import estimate_gains, sample_pixels, to_opponent
-from .points import level_0
+from .points import ZOOM, X, Y, level_0
 from .pyramid import build_pyramid
 from .search.ranging import narrowed, read_depth
 from .search.regions import Edgels, find_edgels
+
+OUTLINE_WIDTH = 4  # pixels of level 0 that the edgels of an outline are spread over
+SHARP_ENOUGH = 0.85  # pixels of level 0 in one of a crop; with fewer, the whole picture shows more
 
 
 class Frame:
     """A picture's colours and edges. Its light is corrected by `gains`, which are estimated unless given."""
 
     def __init__(self, seen: Observation, gains: np.ndarray | None = None) -> None:
-        small = seen.small
+        self._bgr, small = seen.bgr, seen.small
         self._depth = (
             (seen.once(ranges_of), float(seen.camera.matrix[0][0])) if seen.camera and seen.depth else None
         )
@@ -40,6 +46,28 @@ class Frame:
     def _limits(self) -> np.ndarray:
         assert self._depth
         return read_depth(self.edgels.points, self._depth[0], self.scale[0], self._depth[1])
+
+    def edgels_outside(self, outlines: list[np.ndarray]) -> np.ndarray:
+        """Which edgels are clear of all these outlines in the picture."""
+        free = np.ones(level_0(self.pyramid, self.pyramid.bins).shape, np.uint8)
+        for outline in outlines:
+            polygon = (outline / self.scale).astype(np.int32)
+            cv2.polylines(cv2.fillPoly(free, [polygon], (0,)), [polygon], True, (0,), OUTLINE_WIDTH)
+        points = self.edgels.points
+        x, y = (points[[X, Y]] * points[ZOOM]).astype(int)
+        return free.ravel()[np.ravel_multi_index((y, x), free.shape, "clip")]
+
+    def crop(self, to_level_0: np.ndarray, side: int) -> np.ndarray:
+        """The packed colours of a square that a 2x3 map takes into level 0."""
+        step = size_of(to_level_0)
+        if step < SHARP_ENOUGH:
+            bgr = warped(self._bgr, to_level_0 * self.scale[:, None], (side, side))
+            return pack(to_opponent(bgr, self.gains))
+        level = min(round(2 * math.log2(step)), len(self.pyramid.levels) - 1)
+        start, width, height, zoom = self.pyramid.levels[level].tolist()
+        colours = self.pyramid.colours[int(start) : int(start + width * height)].view(np.uint8)
+        crop = warped(colours.reshape(int(height), int(width), 4), to_level_0 / zoom, (side, side))
+        return crop.view(np.uint32)[..., 0]
 
     def bins_at(self, points: np.ndarray) -> np.ndarray:
         """The colour bins at (n, 2) points of the picture."""

@@ -1,6 +1,6 @@
 """Views that a stream has shown, and finding an object anew by them.
 
-A glimpse is a model of one such view. It borrows the taught model's axes and weights, and so needs no
+A glimpse is a model of one such view. It borrows the taught model's axes, and so needs no
 synthesis: it is made in about two milliseconds.
 """
 
@@ -16,6 +16,7 @@ from ..core.observation import Observation
 from ..core.patches import chained, size_of
 from ..core.polygons import box_round, mapped
 from ..core.recogniser import Learner, Sighting
+from .closeups import Closeups, make_closeups
 from .colour import learn_colours, likelihood_table
 from .fit.fitting import ANCHOR_BLUR, ANCHORS
 from .frame import Frame
@@ -25,7 +26,7 @@ from .points import lay
 from .portraits import Portraits, aligned, compare, make_portraits
 from .search.acceptance import accept
 from .search.bayes import REGION_SIZE, classifier_like, describe, join_classifiers
-from .search.stages import Candidates, evidence_of, examine, run_stages
+from .search.stages import Candidates, examine, run_stages
 from .search.sweeping import ALIGNMENTS, sweep
 from .sprites import make_sprite, object_pixels
 from .templates import Templates, make_templates, trace_outline
@@ -64,6 +65,7 @@ class RigidLearner(Learner[Model, RigidMatch]):
             ),
             templates=templates._replace(picture=np.array([sighting.picture])),
             portraits=make_portraits([sprite]),
+            closeups=make_closeups([sprite]),
             last_pose=pose,
         )
 
@@ -74,6 +76,7 @@ class RigidLearner(Learner[Model, RigidMatch]):
             classifier=join_classifiers([each.classifier for each in glimpses]),
             templates=Templates(*map(np.concatenate, zip(*(each.templates for each in glimpses)))),
             portraits=Portraits(*map(np.concatenate, zip(*(each.portraits for each in glimpses)))),
+            closeups=Closeups(*map(np.concatenate, zip(*(each.closeups for each in glimpses)))),
         )
 
     def hopefuls(self, name: str, taught: Model, learnt: Model | None, seen: Observation) -> list[RigidMatch]:
@@ -116,7 +119,8 @@ class RigidLearner(Learner[Model, RigidMatch]):
 
 def _best(name: str, model: Model, candidates: Candidates, frame: Frame, floor: float) -> list[RigidMatch]:
     """Several may be at one place: the cues cannot tell which turn of a round thing is right."""
-    order = np.argsort(-evidence_of(model, candidates), kind="stable")[:LOOKS]
+    candidates = candidates.warily()
+    order = np.argsort(-candidates.evidence, kind="stable")[:LOOKS]
     return best_first(
         [match for n in order for match in accept(name, model, candidates.take([n]), frame, floor)]
     )

@@ -1,5 +1,7 @@
 """Light correction: take out the lamp's colour and part of the exposure."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -38,9 +40,13 @@ def estimate_gains(pixels: np.ndarray) -> np.ndarray:
 
 def to_opponent(bgr: np.ndarray, gains: np.ndarray = NO_GAIN) -> np.ndarray:
     """Lightness, red - green and blue - yellow, as bytes. In logarithms, shade moves only the first."""
+    return cv2.transform(cv2.LUT(bgr, _log_table(*gains.tolist())), OPPONENT_AXES)
+
+
+@lru_cache(4)  # a frame's crops all have its gains
+def _log_table(*gains: float) -> np.ndarray:
     logs = UNITS_PER_LOG * np.log1p(np.arange(256)[:, None] * gains / BLACK_OFFSET)
-    table = np.minimum(logs + 0.5, 255).astype(np.uint8)
-    return cv2.transform(cv2.LUT(bgr, table[None]), OPPONENT_AXES)
+    return np.minimum(logs + 0.5, 255).astype(np.uint8)[None]
 
 
 def _quantile(values: np.ndarray, share: float) -> float:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .closeups import Closeups
 from .portraits import Portraits
 from .search.bayes import Classifier
 from .templates import Templates
@@ -15,7 +16,6 @@ class Model(NamedTuple):
     classifier: Classifier
     templates: Templates
     portraits: Portraits
-    weights: np.ndarray = np.empty(0)  # one for each cue, then the bias
+    closeups: Closeups
     expected: np.ndarray = np.empty(0)  # of its true size: see ranging.py
     last_pose: np.ndarray = np.empty(0)  # of a learnt model's last view, in the frame that showed it
-    usual_cues: np.ndarray = np.empty(0)  # (2, cues): the means of wrong candidates, and of right ones

@@ -37,7 +37,7 @@ def build_pyramid(opponent: np.ndarray) -> Pyramid:
         cv2.resize(finer[: 2 * h, : 2 * w], (w, h), image, interpolation=cv2.INTER_AREA)
 
     levels = np.array([(starts[i], *size, 2 ** (i / 2)) for i, size in enumerate(sizes)], f32)
-    return Pyramid(levels, colours, bins_of(colours), _find_edges(colours, levels))
+    return Pyramid(levels, colours, bins_of(colours), find_edges(colours, levels))
 
 
 @inline
@@ -83,7 +83,7 @@ def _lane(sums: int, channel: int) -> np.int32:
 
 
 @kernel
-def _find_edges(colours: np.ndarray, levels: np.ndarray) -> np.ndarray:
+def find_edges(colours: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """The colour structure tensor of each pixel, saturated so that faint and bold outlines count alike."""
     flat = np.uint32(127 | 127 << 8)
     spread, edges = np.empty(len(colours), np.int32), np.empty(len(colours), np.uint32)

@@ -19,9 +19,10 @@ from .match import RigidMatch
 from .model import Model
 from .refitting import refit
 from .search import lookalikes as lookalike_search
-from .search.acceptance import accept
+from .search.crowds import Crowd
 from .search.ranging import expected_of
-from .search.stages import Candidates, effort_for, follow, join, run_stages
+from .search.stages import Candidates, effort_for, follow
+from .search.twins import tell_apart
 
 
 class RigidRecogniser(Recogniser[Model, RigidMatch]):
@@ -45,16 +46,13 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
         floors: Mapping[str, float],
         known: Sequence[RigidMatch] = (),
     ) -> list[RigidMatch]:
-        frame, matches = seen.once(Frame), []
-        for name, model in ({match.name: match.model for match in known} | dict(models)).items():
-            # A pose means nothing to a model that has been fitted anew.
-            followed = (match for match in known if match.name == name and match.model is model)
-            candidates = [_follow(match, frame) for match in followed]
-            if name in models:
-                stages = seen.searches[name] = run_stages(model, frame, effort_for(len(floors)))
-                candidates.append(stages.finalists)
-            matches += accept(name, model, join(candidates), frame, floors[name])
-        return matches
+        all_models = {match.name: match.model for match in known} | dict(models)
+        crowd = Crowd(seen, all_models, floors)
+        for match in known:
+            if match.model is all_models[match.name]:  # a pose means nothing to a model that was fitted anew
+                crowd.follow(match.name, _follow(match, seen.once(Frame)))
+        crowd.search(dict.fromkeys(models, effort_for(len(floors), seen.effort)))
+        return [match for match in tell_apart(crowd.matches()) if match.log_odds > floors[match.name]]
 
     def with_sizes(self, model: Model, sizes: Sizes) -> Model:
         expected = expected_of(model.templates, sizes)

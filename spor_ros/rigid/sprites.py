@@ -41,11 +41,11 @@ def make_sprite(view: View, gains: np.ndarray | None = None) -> Sprite:
     from_picture = np.diag([zoom / SPRITE_SIZE, zoom / SPRITE_SIZE, 1])
     from_picture[:2, 2] = (MARGIN - centre - zoom * np.array([left, top])) / SPRITE_SIZE
     return Sprite(
-        cv2.transform(bgr, np.diag(_gains_of(view) if gains is None else gains)), mask, centre, from_picture
+        cv2.transform(bgr, np.diag(gains_of(view) if gains is None else gains)), mask, centre, from_picture
     )
 
 
-def _gains_of(view: View) -> np.ndarray:
+def gains_of(view: View) -> np.ndarray:
     pixels = sample_pixels(view.bgr)
     surroundings = pixels[:, sample_pixels(grow(view.mask, 2)[..., None])[0] == 0]
     if surroundings.shape[1] < 20 or np.percentile(surroundings, 95) <= DARK_LEVEL:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..core.jit import f32, kernel
-from ..core.looks import symmetry_of
+from ..core.looks import differences, look_of, symmetry_of
 from ..core.view import View
 from .light import to_opponent
 from .pyramid import build_pyramid
@@ -16,6 +16,8 @@ TEMPLATE_SIZE = 32.0  # root of the object's area, in the pixels of the level wh
 OUTLINE_POINTS, INTERIOR_POINTS, SILHOUETTE_POINTS = 48, 96, 64
 RIM_DEPTH = 1.7  # pixels inside the outline at which its colour is the object's alone
 INTERIOR_DEPTH = 2.5  # and at which its edge is out of sight
+HANDED = 0.07  # the share of a view that its mirror image must leave unexplained
+MAX_SHADING = 0.3  # that counts for this, as a logarithm; a lamp to one side makes nothing handed
 PARTNER_DISTANCE = 4  # pixels between interior points whose lightness is compared
 
 
@@ -33,6 +35,7 @@ class Templates(NamedTuple):
     from_picture: np.ndarray  # (3, 3)
     picture: np.ndarray  # which of the teaching pictures that is
     symmetry: np.ndarray  # see `symmetry_of`
+    is_handed: np.ndarray  # whether its mirror image looks different, however that is turned
 
 
 def make_templates(sprites: list[Sprite]) -> Templates:
@@ -40,7 +43,7 @@ def make_templates(sprites: list[Sprite]) -> Templates:
 
 
 def _make_template(sprite: Sprite, picture: int) -> Templates:
-    zoom = TEMPLATE_SIZE / SPRITE_SIZE
+    zoom, view = TEMPLATE_SIZE / SPRITE_SIZE, View(sprite.bgr, sprite.mask)
     bgr, mask = (cv2.resize(image, None, None, zoom, zoom, cv2.INTER_AREA) for image in sprite[:2])
     pyramid, centre = build_pyramid(to_opponent(bgr)), sprite.centre[:, None] * zoom
     colours, edges = (each[: mask.size].reshape(mask.shape) for each in (pyramid.colours, pyramid.edges))
@@ -69,8 +72,14 @@ def _make_template(sprite: Sprite, picture: int) -> Templates:
         silhouette=_trace_silhouette(sprite),
         from_picture=sprite.from_picture,
         picture=np.array(picture),
-        symmetry=np.array(symmetry_of(View(sprite.bgr, sprite.mask))),
+        symmetry=np.array(symmetry_of(view)),
+        is_handed=np.array(_handedness(view) > HANDED),
     )
+
+
+def _handedness(view: View) -> float:
+    look = look_of(view, MAX_SHADING)
+    return float(differences(look, [look.conj()]).min())
 
 
 def trace_outline(sprite: Sprite, count: int, blur: float) -> np.ndarray:

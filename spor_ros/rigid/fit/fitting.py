@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...core.boxes import boxes_of, overlaps
 from ...core.images import as_seen
-from ...core.jit import f32
 from ...core.observation import SMALLEST_OBJECT, Observation
 from ...core.view import View
+from ..closeups import make_closeups
 from ..colour import learn_colours, likelihood_table
 from ..frame import Frame
 from ..light import NO_GAIN
@@ -17,11 +16,10 @@ from ..points import NX, NY, X, Y, lay
 from ..portraits import make_portraits
 from ..search.bayes import REGION_SIZE, Classifier, describe, fit_classifier
 from ..search.regions import select_regions
-from ..search.stages import REGIONS, search
+from ..search.stages import REGIONS
 from ..sprites import make_sprite, object_pixels, surrounding_pixels
 from ..templates import make_templates, trace_outline
 from .synthesis import Scene, Synthesiser
-from .weights import fit_weights, usual_cues
 
 SCENES, MIN_SCENES_PER_VIEW = 96, 2
 ANCHORS = 36  # classes round each view's outline: one for each cell that may give a region
@@ -29,47 +27,25 @@ MAX_MIRRORED_VIEWS = 20  # with more views than this, the far side has been show
 PLACE_JITTER, ANGLE_JITTER, SIZE_JITTER = 0.5, 0.12, 0.05  # how far a found region is from its anchor
 ANCHOR_BLUR = 4  # sprite pixels, so that an anchor's normal is as smooth as a region's
 CLUTTER_STRIDE = 5  # one in so many of a scene's regions is a sample of clutter
-UNSEEN_VIEW_SHARE = 0.7  # of rehearsals in which the pasted view is withheld, as a new viewpoint would be
-MIN_VIEWS_TO_WITHHOLD = 4
 
 
 def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) -> Model:
     """The same views always give the same model. With `grey`, it is for a camera without colour."""
-    model, cues, true_overlaps = rehearse(views, grey, scene_count)
-    return model._replace(
-        weights=fit_weights(cues, true_overlaps), usual_cues=usual_cues(cues, true_overlaps)
-    )
-
-
-def rehearse(views: list[View], grey: bool, scene_count: int) -> tuple[Model, np.ndarray, np.ndarray]:
-    """A model without weights, and the cues and true overlaps of its candidates in synthesised scenes."""
     rng = np.random.default_rng(0)
     sprites = [make_sprite(view._replace(bgr=as_seen(view.bgr, grey))) for view in views]
     palette = np.concatenate([object_pixels(sprite) for sprite in sprites])
     own = learn_colours(palette, rng)
     surrounding = learn_colours(np.concatenate([surrounding_pixels(sprite) for sprite in sprites]), rng)
-    scenes = list(
-        Synthesiser(sprites, palette, rng).scenes(max(scene_count, MIN_SCENES_PER_VIEW * len(views)))
+    scenes = Synthesiser(sprites, palette, rng).scenes(max(scene_count, MIN_SCENES_PER_VIEW * len(views)))
+    frames = (
+        (scene, Frame(Observation(as_seen(scene.bgr, grey), min_size=SMALLEST_OBJECT), NO_GAIN))
+        for scene in list(scenes)
     )
-
-    def frames() -> Iterator[tuple[Scene, Frame]]:  # made twice: all at once would take 200 MB
-        for scene in scenes:
-            yield scene, Frame(Observation(as_seen(scene.bgr, grey), min_size=SMALLEST_OBJECT), NO_GAIN)
-
     anchors = np.array([trace_outline(sprite, ANCHORS, ANCHOR_BLUR) for sprite in sprites])
-    classifier = _learn_regions(anchors, own, surrounding, frames(), rng)
-    model = Model(own, surrounding, classifier, make_templates(sprites), make_portraits(sprites))
-
-    cues, true_overlaps = [], []
-    for scene, frame in frames():
-        withhold = len(views) >= MIN_VIEWS_TO_WITHHOLD and rng.random() < UNSEEN_VIEW_SHARE
-        found = search(_without_view(model, scene.view) if withhold else model, frame)
-        truth = boxes_of(model.templates.silhouette, np.full(len(scene.poses), scene.view), scene.poses)
-        cues.append(found.cues)
-        true_overlaps.append(
-            overlaps(boxes_of(model.templates.silhouette, found.views, found.poses), truth).max(axis=1)
-        )
-    return model, np.hstack(cues), np.concatenate(true_overlaps)
+    classifier = _learn_regions(anchors, own, surrounding, frames, rng)
+    return Model(
+        own, surrounding, classifier, make_templates(sprites), make_portraits(sprites), make_closeups(sprites)
+    )
 
 
 def _learn_regions(
@@ -93,9 +69,3 @@ def _learn_regions(
         clutter.append(describe(frame.pyramid, likelihood, others).T)
     mirrored = len(anchors) <= MAX_MIRRORED_VIEWS
     return fit_classifier(anchors, np.vstack(patches), np.concatenate(labels), np.vstack(clutter), mirrored)
-
-
-def _without_view(model: Model, view: int) -> Model:
-    classifier = model.classifier
-    biases = np.where(classifier.views == view, f32(-1e4), classifier.biases)
-    return model._replace(classifier=classifier._replace(biases=biases))

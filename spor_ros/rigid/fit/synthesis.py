@@ -46,7 +46,7 @@ class Synthesiser:
             view = index % len(self._cutouts)
             canvas = self._canvas(WIDTH, HEIGHT)
             for _ in range(DECOYS):
-                self._paste(canvas, self._decoy(), self._pose(clutter.between(12, 70)))
+                self._paste(canvas, self.decoy(), self._pose(clutter.between(12, 70)))
             poses = self._poses_apart()
             for pose in poses:
                 self._paste(canvas, self._cutouts[view], pose)
@@ -88,10 +88,11 @@ class Synthesiser:
                 break
         return poses
 
-    def _decoy(self) -> Sprite:
+    def decoy(self, recoloured_share: float = RECOLOURED_SHARE) -> Sprite:
+        """A thing with the object's shape or with its colour, but not both."""
         rng, clutter = self._rng, self._clutter
         cutout = self._cutouts[rng.integers(len(self._cutouts))]
-        if rng.random() < RECOLOURED_SHARE:
+        if rng.random() < recoloured_share:
             gains = np.exp(rng.uniform(0.25, 0.6) * rng.permutation([1, -1, 0]))
             return cutout._replace(bgr=cv2.transform(cutout.bgr, np.diag(gains)))
         size = np.array(cutout.mask.shape[::-1])

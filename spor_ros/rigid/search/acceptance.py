@@ -9,14 +9,13 @@ from ...core.polygons import mapped
 from ..frame import Frame
 from ..match import RigidMatch
 from ..model import Model
-from .stages import Candidates, evidence_of
+from .stages import Candidates
+from .weighing import fit_of
 
-# Real rooms hold better lookalikes than synthesised ones, so a score of 0.5 asks for more here.
-EVEN_ODDS, TEMPERATURE = 3.9, 1.5
+# Real rooms hold better lookalikes than staged ones, so a score of 0.5 asks for more here.
+EVEN_ODDS, TEMPERATURE = 0.9, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
-# Beside a better instance, a doubtful one is more often a lookalike than a twin. It loses this much for
-# each unit of log odds that it lags, unless it is beyond doubt itself.
-RIVALRY, BEYOND_DOUBT = 0.7, 6.0
+MIRROR_COST = 2.5  # between twins: what was taught beats a mirror image, unless that fits this much better
 SAME_BOX = 0.48  # overlap above which candidates vote on the box
 NO_FLOOR = -1e3  # kernels are compiled without infinities
 VOTE_SOFTNESS = 2.0  # log odds behind the best at which a vote counts 1/e
@@ -24,13 +23,18 @@ VOTE_SOFTNESS = 2.0  # log odds behind the best at which a vote counts 1/e
 
 def accept(name: str, model: Model, candidates: Candidates, frame: Frame, floor: float) -> list[RigidMatch]:
     """The distinct instances among the candidates whose log odds are above `floor`, best first."""
-    views, poses, odds, cues = candidates
+    views, poses, odds, cues, evidence = candidates
     templates = model.templates
-    evidence = evidence_of(model, candidates)
-    evidence -= RIVALRY * np.maximum(evidence.max(initial=-np.inf).clip(max=BEYOND_DOUBT) - evidence, 0)
-    best, boxes = merge(
-        evidence, boxes_of(templates.silhouette, views, poses), EVEN_ODDS + TEMPERATURE * max(floor, NO_FLOOR)
+    least = EVEN_ODDS + TEMPERATURE * max(floor, NO_FLOOR)
+    if evidence.max(initial=-np.inf) <= least:
+        return []
+    all_boxes = boxes_of(templates.silhouette, views, poses)
+    best, boxes = merge(evidence, all_boxes, least)
+    is_other_hand = templates.is_handed[views] & (
+        poses[:, 0, 0] * poses[:, 1, 1] < poses[:, 0, 1] * poses[:, 1, 0]
     )
+    all_fits = fit_of(cues) - MIRROR_COST * is_other_hand
+    fits = np.where(overlaps(all_boxes[best], all_boxes) > SAME_BOX, all_fits, NO_FLOOR).max(axis=1).tolist()
     return [
         RigidMatch(
             name=name,
@@ -46,8 +50,11 @@ def accept(name: str, model: Model, candidates: Candidates, frame: Frame, floor:
             placement=poses[n],
             odds=float(odds[n]),
             cues=cues[:, n],
+            fit=fit,
         )
-        for n, box, view, pose in zip(best, boxes, views[best].tolist(), poses[best] * frame.scale[:, None])
+        for n, box, fit, view, pose in zip(
+            best, boxes, fits, views[best].tolist(), poses[best] * frame.scale[:, None]
+        )
     ]
 
 

@@ -4,7 +4,7 @@ To add one, write a function with `@cue`. It gets the Look of all candidates, an
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,35 +43,38 @@ PER_LOG_AREA, PER_BAYES_ODDS = 0.36, 0.1  # these bring two cues to about the ra
 
 class Cue(NamedTuple):
     name: str
-    weight: float  # in log odds; teaching adjusts it to the object, and keeps its sign
+    weight: float  # in log odds, at a glance; acceptance keeps its sign, and weighs it by weights.py
     aspect: Appraisal
-    measure: Callable[[Look, int], float]
+    measure: Callable[[Any, int], float]
+
+
+def cue_of(cues: list[Cue]) -> Callable[[float, Appraisal], Callable[[Callable[[Any, int], float]], None]]:
+    """A decorator that adds functions to this list."""
+    return lambda weight, aspect: (
+        lambda measure: cues.append(Cue(measure.__name__, weight, aspect, inline(measure)))
+    )
 
 
 CUES: list[Cue] = []
-
-
-def cue(weight: float, aspect: Appraisal) -> Callable[[Callable[[Look, int], float]], None]:
-    """`benchmark/run usual_weights` suggests the weight."""
-    return lambda measure: CUES.append(Cue(measure.__name__, weight, aspect, inline(measure)))
+cue = cue_of(CUES)
 
 
 @inline
-def _mean(means: np.ndarray, n: int) -> Colour:
+def colour_in(means: np.ndarray, n: int) -> Colour:
     return means[n, 0], means[n, 1], means[n, 2]
 
 
 @inline
 def _tint(look: Look, n: int) -> Colour:
     """How the light has shifted the object's colours."""
-    return minus(_mean(look.mean, n), _mean(look.taught_mean, n))
+    return minus(colour_in(look.mean, n), colour_in(look.taught_mean, n))
 
 
 @inline
 def _deviations(look: Look, n: int, k: int) -> tuple[Colour, Colour]:
     """Interior point `k` less the mean colour, as seen and as taught."""
     seen, taught = unpack(look.colours[n, k]), unpack(look.taught.colours[look.views[n], k])
-    return minus(seen, _mean(look.mean, n)), minus(taught, _mean(look.taught_mean, n))
+    return minus(seen, colour_in(look.mean, n)), minus(taught, colour_in(look.taught_mean, n))
 
 
 @inline
@@ -139,7 +142,7 @@ def own_colour_in_the_surround(look: Look, n: int) -> float:
     return total / OUTLINE_POINTS
 
 
-@cue(-7.0, OUTLINE)  # set by hand
+@cue(-7.0, OUTLINE)
 def background_in_place_of_a_part(look: Look, n: int) -> float:
     """The share of the rim that shows the background. An occluder would show a colour of its own."""
     total = lightness = red = blue = missing = ZERO
@@ -178,7 +181,7 @@ def shading_as_taught(look: Look, n: int) -> float:
 
 
 @cue(1.9, COLOURS)
-def hues_as_taught(look: Look, n: int) -> float:
+def sampled_hues_as_taught(look: Look, n: int) -> float:
     products = seen_squares = taught_squares = ZERO
     for k in range(INTERIOR_POINTS):
         seen, taught = _deviations(look, n, k)
@@ -253,14 +256,16 @@ def too_small_to_check(look: Look, n: int) -> float:
     return PER_LOG_AREA * max(np.log(TEMPLATE_SIZE**2 / (abs(signed_area(look.poses, n)) + 1e-6)), 0)
 
 
-@cue(1.2, TURN)  # set by hand
+@cue(1.2, TURN)
 def upright(look: Look, n: int) -> float:
     return uprightness(look.poses, n)
+
+
+@cue(-0.1, TURN)
+def mirrored(look: Look, n: int) -> float:
+    return f32(signed_area(look.poses, n) < 0)
 
 
 @cue(2.3, SURFACE)
 def naive_bayes_odds(look: Look, n: int) -> float:
     return PER_BAYES_ODDS * look.odds[n]
-
-
-USUAL_WEIGHTS = np.array([each.weight for each in CUES], f32)

@@ -4,20 +4,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...config import FAST, NORMAL, THOROUGH
 from ...core.jit import f32
+from ...core.patches import chained
+from ..closeups import CROP, surface_of
 from ..colour import likelihood_table
 from ..frame import Frame
 from ..model import Model
 from .bayes import describe, propose
 from .correlation import correlate, shortlist
-from .cues import USUAL_WEIGHTS
-from .evidence import measure
+from .evidence import measure, measure_closely
 from .pose import FINE, ROUGH, refine
 from .regions import select_regions
+from .weighing import UNSEEN, at_a_glance, weigh
 
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
-REGIONS, PROPOSALS, SHORTLIST, FINALISTS = 200, 400, 60, 12
+REGIONS, PROPOSALS, SHORTLIST, FINALISTS, LOOKS = 200, 400, 60, 12, 5
+HOPELESS = -2.0  # evidence at a glance, below which a close look would be wasted
+GLANCE_OFFSET = f32(3.1)  # by which evidence at a glance may be the higher, for one candidate
+LEAST_LOOKS = 2
 USUAL_OBJECTS, MAX_EFFORT = 5, 1.7  # with fewer objects each gets more, and with more, less
+EFFORTS = {FAST: 0.4, NORMAL: 1.0, THOROUGH: 4.0}
 NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
 INHERITED_ODDS = 4.0  # at most: an old naive Bayes match must not vouch for whatever is there now
 
@@ -30,8 +37,19 @@ class Candidates(NamedTuple):
     odds: np.ndarray  # of the naive Bayes matches that they came from
     cues: np.ndarray  # (cues, candidates)
 
-    def take(self, rows: list[int]) -> "Candidates":
-        return Candidates(self.views[rows], self.poses[rows], self.odds[rows], self.cues[:, rows])
+    evidence: np.ndarray  # from those cues: at a glance until the close ones are added
+
+    def take(self, rows: list[int] | np.ndarray) -> "Candidates":
+        return Candidates(
+            self.views[rows], self.poses[rows], self.odds[rows], self.cues[:, rows], self.evidence[rows]
+        )
+
+    def warily(self) -> "Candidates":
+        """With no more evidence than a glance allows.
+
+        A close look forgives a pose that sits on only a part, which a stream would then hold and learn.
+        """
+        return self._replace(evidence=np.minimum(self.evidence, at_a_glance(self.cues) - GLANCE_OFFSET))
 
 
 class Stages(NamedTuple):
@@ -48,12 +66,15 @@ def search(model: Model, frame: Frame, effort: float = 1.0) -> Candidates:
     return run_stages(model, frame, effort).finalists
 
 
-def run_stages(model: Model, frame: Frame, effort: float) -> Stages:
-    """`effort` scales the budgets."""
+def run_stages(model: Model, frame: Frame, effort: float, free: np.ndarray | None = None) -> Stages:
+    """`effort` scales the budgets. `free` marks the edgels to start from, if not all."""
     # Search area: the object's colours, against those of this frame.
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
     # Interest regions: edges that have those colours on one side.
-    regions = select_regions(frame.edgels_for(model.expected), likelihood, round(REGIONS * effort))
+    edgels = frame.edgels_for(model.expected)
+    if free is not None:
+        edgels = edgels._replace(weights=edgels.weights * free)
+    regions = select_regions(edgels, likelihood, round(REGIONS * effort))
     # Matching: naive Bayes proposes poses, and correlation keeps the best.
     patches = describe(frame.pyramid, likelihood, regions)
     views, poses, odds = propose(model.classifier, regions, patches, round(PROPOSALS * effort))
@@ -61,9 +82,11 @@ def run_stages(model: Model, frame: Frame, effort: float) -> Stages:
     best = shortlist(views, poses, scores, round(SHORTLIST * effort))
     # Pose: a rough affine fit to the outline for many, and a fine one for those with the best evidence.
     rough = _fit(model, frame, likelihood, views[best], poses[best], odds[best], ROUGH)
-    best = shortlist(rough.views, rough.poses, USUAL_WEIGHTS @ rough.cues, round(FINALISTS * effort))
+    best = shortlist(rough.views, rough.poses, rough.evidence, round(FINALISTS * effort))
     fine = _fit(model, frame, likelihood, rough.views[best], rough.poses[best], rough.odds[best], FINE)
-    return Stages(likelihood, regions, (views, poses), rough, fine)
+    # Acceptance has more cues for the best of those, which are compared pixel by pixel.
+    finalists = _looked_at(model, frame, likelihood, fine, max(round(LOOKS * effort), LEAST_LOOKS))
+    return Stages(likelihood, regions, (views, poses), rough, finalists)
 
 
 def follow(
@@ -74,14 +97,28 @@ def follow(
     poses = np.repeat(pose[None], len(NUDGES) + 1, axis=0)
     poses[1:, :, 2] += drift + NUDGES @ pose[:, :2].T
     views, all_odds = np.full(len(poses), view), np.full(len(poses), min(odds, INHERITED_ODDS), f32)
-    return _fit(model, frame, likelihood, views, poses, all_odds, np.vstack([ROUGH, FINE]))
+    fitted = _fit(model, frame, likelihood, views, poses, all_odds, np.vstack([ROUGH, FINE]))
+    return _looked_at(model, frame, likelihood, fitted, LEAST_LOOKS)
+
+
+def try_poses(model: Model, frame: Frame, places: list[tuple[np.ndarray, np.ndarray, float]]) -> Candidates:
+    """The best fits at each place, from rough guesses: views, their poses, and one naive Bayes odds."""
+    likelihood, found = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours), []
+    for views, poses, odds in places:
+        all_odds = np.full(len(poses), min(odds, INHERITED_ODDS), f32)
+        rough = _fit(model, frame, likelihood, views, poses, all_odds, ROUGH)
+        best = np.argsort(-rough.evidence)[:LOOKS]
+        fine = _fit(model, frame, likelihood, views[best], rough.poses[best], all_odds[best], FINE)
+        found.append(_looked_at(model, frame, likelihood, fine, 2 * LEAST_LOOKS))
+    return join(found)
 
 
 def examine(model: Model, frame: Frame, view: int, poses: np.ndarray) -> Candidates:
     """Poses that were found by other means, with their cues."""
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
     views, odds = np.full(len(poses), view), np.full(len(poses), INHERITED_ODDS, f32)
-    return _fit(model, frame, likelihood, views, poses, odds, FINE[:0])
+    fitted = _fit(model, frame, likelihood, views, poses, odds, FINE[:0])
+    return _looked_at(model, frame, likelihood, fitted, LOOKS)
 
 
 def _fit(
@@ -95,19 +132,39 @@ def _fit(
 ) -> Candidates:
     poses = refine(frame.pyramid, likelihood, model.templates.outline, views, poses, passes)
     cues = measure(frame.pyramid, likelihood, model.templates, views, poses, odds)
-    return Candidates(views, poses, odds, cues)
+    return Candidates(views, poses, odds, cues, at_a_glance(cues))
 
 
-def evidence_of(model: Model, candidates: Candidates) -> np.ndarray:
-    """Each one's log odds, as they would be in the synthesised scenes."""
-    return model.weights[:-1] @ candidates.cues + model.weights[-1]
+def _looked_at(
+    model: Model, frame: Frame, likelihood: np.ndarray, fitted: Candidates, looks: int
+) -> Candidates:
+    """With the close cues added. They are measured for the best few, and the others get poor ones."""
+    views, poses, _, cues, glances = fitted
+    close = np.repeat(UNSEEN[:, None], len(views), axis=1)
+    best = shortlist(views, poses, glances, looks)
+    if len(best := best[glances[best] > HOPELESS]):
+        crops = [frame.crop(chained(poses[n], model.closeups.to_view[views[n]]), CROP) for n in best.tolist()]
+        close[:, best] = measure_closely(
+            *(surface_of(np.array(crops)), likelihood, frame.colours, model.own_colours),
+            *(model.closeups, views[best]),
+        )
+    cues = np.concatenate([cues, close])
+    return fitted._replace(cues=cues, evidence=weigh(cues))
 
 
 def join(parts: list[Candidates]) -> Candidates:
-    views, poses, odds, cues = zip(*parts)
-    return Candidates(np.concatenate(views), np.concatenate(poses), np.concatenate(odds), np.hstack(cues))
+    if len(parts) == 1:
+        return parts[0]
+    views, poses, odds, cues, evidence = zip(*parts)
+    return Candidates(
+        np.concatenate(views),
+        np.concatenate(poses),
+        np.concatenate(odds),
+        np.hstack(cues),
+        np.concatenate(evidence),
+    )
 
 
-def effort_for(objects: int) -> float:
+def effort_for(objects: int, setting: str = NORMAL) -> float:
     """How hard to search for each of so many objects."""
-    return min(MAX_EFFORT, (USUAL_OBJECTS / max(objects, 1)) ** 0.5)
+    return EFFORTS[setting] * min(MAX_EFFORT, (USUAL_OBJECTS / max(objects, 1)) ** 0.5)

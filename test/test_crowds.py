@@ -1,0 +1,56 @@
+"""Many instances, and objects that are much alike."""
+
+import numpy as np
+import pytest
+from helpers import names, overlap
+
+from demo import solids
+from demo.scene import DUCK, MUG, Thing, photograph, portrait
+from spor_ros import Detector, Library
+from spor_ros.rigid.search.crowds import MAX_INSTANCES
+
+
+def ducks(count):
+    return [DUCK.at(55 + 105 * (n % 6), 175 + 82 * (n // 6), size=80, roll=0.1 * n) for n in range(count)]
+
+
+@pytest.mark.parametrize("effort", ["fast", "normal", "thorough"])
+def test_the_search_goes_on_until_it_has_every_instance(taught, effort):
+    shot = photograph(*ducks(18))
+    found = Detector(taught, effort=effort).detect(shot.bgr)
+    assert names(found) == ["duck"] * 18
+    assert all(max(overlap(each.box, shot.box(n)) for each in found) > 0.6 for n in range(18))
+
+
+def test_no_more_instances_are_reported_than_the_limit(detector):
+    assert names(detector.detect(photograph(*ducks(24)).bgr)) == ["duck"] * MAX_INSTANCES
+
+
+def test_a_half_hidden_instance_loses_nothing_beside_a_plain_one(detector):
+    hidden = MUG.at(440, 290, size=110), Thing(solids.carton, (165, 115, 60), 410, 330, 70)
+    alone, beside = (
+        max(each.score for each in detector.detect(photograph(*hidden, *more).bgr) if each.centre[0] > 320)
+        for more in ([], [MUG.at(170, 280)])
+    )
+    assert beside == pytest.approx(alone, abs=0.1)
+
+
+def test_what_was_taught_beats_a_mirror_image(tmp_path):
+    bgr, mask = portrait(DUCK)
+    Library(tmp_path).teach("right", bgr, mask)
+    Library(tmp_path).teach("left", np.fliplr(bgr).copy(), np.fliplr(mask).copy())
+    detector = Detector(tmp_path)
+    for roll in range(6):
+        picture = photograph(DUCK.at(320, 270, roll=roll)).bgr
+        assert names(detector.detect(picture)) == ["right"]
+        assert names(detector.detect(np.fliplr(picture).copy())) == ["left"]
+
+
+@pytest.mark.parametrize("yaws", [(0,), (0, 1.3), (0, 3)])
+@pytest.mark.parametrize("size", [0, 130])
+def test_a_ball_does_not_pass_for_a_mug_of_its_colour(tmp_path, yaws, size):
+    """The desk has a small one of its own."""
+    for yaw in yaws:
+        Library(tmp_path).teach("mug", *portrait(MUG._replace(yaw=yaw)))
+    balls = [Thing(solids.ball, MUG.colour, 300, 280, size)] * bool(size)
+    assert Detector(tmp_path).detect(photograph(*balls).bgr) == []
