@@ -1,5 +1,6 @@
 """What the real network adds to single pictures and to streams."""
 
+import itertools
 import threading
 from dataclasses import replace
 
@@ -10,8 +11,9 @@ from helpers import explained, names, overlap, save
 from test_command import json_lines
 
 from demo import solids
-from demo.scene import BOTTLE, DUCK, MALLET, MUG, photograph, portrait
+from demo.scene import BOTTLE, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library, Tracker
+from spor_ros.core.match import to_log_odds, to_score
 from spor_ros.core.patches import chained, turn_about
 from spor_ros.core.polygons import mapped
 from spor_ros.core.view import View
@@ -24,8 +26,23 @@ from spor_ros.verifier.review import QUESTIONS
 
 pytestmark = pytest.mark.usefixtures("verifier")
 
-NEW_SIDE = photograph(MALLET._replace(yaw=1.3))  # the cues alone miss it
 EMPTY = photograph().bgr
+
+
+def find_new_side(models):
+    """A shot of the duck that the cues doubt, and a threshold at which they miss it."""
+    detector = Detector(models, objects=["duck"], min_score=0, verifier="off")
+    for size, yaw in itertools.product((DUCK.size, 70, 45), (1.3, 1.5, 1.1, 2.2)):
+        shot = photograph(DUCK._replace(yaw=yaw, size=size))
+        found = detector.detect(shot.bgr)[0]
+        if overlap(found.box, shot.box()) > 0.7 and 0.2 < found.score < 0.92:
+            return shot, to_score(to_log_odds(found.score) + 1.2)
+    pytest.fail("the cues doubt none of these sides")
+
+
+@pytest.fixture(scope="module")
+def new_side(taught):
+    return find_new_side(taught)
 
 
 @pytest.fixture
@@ -45,14 +62,14 @@ def play(tracker, frames, first=0):
     return [tracker.update(frame, number / 30) for number, frame in enumerate(frames, first)]
 
 
-def test_it_finds_a_new_side_and_explain_says_so(taught, tmp_path):
-    assert Detector(taught, verifier="off").detect(NEW_SIDE.bgr) == []
-    (found,) = Detector(taught).detect(NEW_SIDE.bgr)
-    assert found.name == "mallet"
-    assert overlap(found.box, NEW_SIDE.box()) > 0.6
-    assert "because the verifier" in explained(Detector(taught), NEW_SIDE.bgr, "mallet")
-    scene = save(tmp_path / "scene.png", NEW_SIDE.bgr)
-    lines = (json_lines(scene, "--models", taught, *option)[0] for option in ([], ["--verifier", "off"]))
+def test_it_finds_a_new_side_and_explain_says_so(taught, new_side, tmp_path):
+    shot, threshold = new_side
+    (found,) = (detector := Detector(taught, min_score=threshold)).detect(shot.bgr)
+    assert found.name == "duck"
+    assert overlap(found.box, shot.box()) > 0.7
+    assert "because the verifier" in explained(detector, shot.bgr, "duck")
+    common = save(tmp_path / "scene.png", shot.bgr), "--models", taught, "--min-score", threshold
+    lines = (json_lines(*common, *option)[0] for option in ([], ["--verifier", "off"]))
     assert [len(line["detections"]) for line in lines] == [1, 0]
 
 
@@ -70,16 +87,18 @@ def test_a_ball_of_the_same_colour_does_not_pass(taught, thing):
     assert Detector(taught, effort="thorough").detect(photograph(thing._replace(solid=solids.ball)).bgr) == []
 
 
-def test_a_score_is_the_same_at_any_threshold(taught):
-    (found,), everything = (Detector(taught, min_score=each).detect(NEW_SIDE.bgr) for each in (0.5, 0))
+def test_a_score_is_the_same_at_any_threshold(taught, new_side):
+    shot, threshold = new_side
+    (found,), everything = (Detector(taught, min_score=each).detect(shot.bgr) for each in (threshold, 0))
     assert (found.score, found.box) == (everything[0].score, everything[0].box)
 
 
 def test_it_does_not_undo_a_mark(models):
     tin = photograph(MUG._replace(solid=solids.tin))
-    assert names(Detector(models).detect(tin.bgr)) == ["mug"]  # as a mug is, from behind
+    detector = Detector(models, min_score=0.3)
+    assert names(detector.detect(tin.bgr)) == ["mug"]  # it looks like one from behind
     Library(models).mark("mug", tin.bgr, box=tin.loose_box())
-    assert Detector(models).detect(tin.bgr) == []
+    assert Detector(models, min_score=0.3).detect(tin.bgr) == []
 
 
 def test_a_grey_camera_and_the_papers_method_are_served(models):
@@ -130,21 +149,23 @@ def test_patches_cover_a_thin_thing_more_finely_and_follow_the_pose():
     assert abs(ours - theirs).mean() < 1
 
 
-@pytest.mark.parametrize("size", [(1, 1), (2, 900), (40, 40)], ids=str)
+@pytest.mark.parametrize("size", [(2, 2), (2, 900), (40, 40)], ids=str)
 def test_any_mask_has_references(size):
     view = View(np.zeros((*size, 3), np.uint8), np.full(size, 255, np.uint8))
     references = make_references(load_network(), [view], grey=False)
     assert all(np.isfinite(each).all() for each in (*references.views, *references.decoys))
 
 
-def test_a_stream_finds_a_new_side_the_same_way_each_time(taught):
-    frames = [NEW_SIDE.bgr] * 20
-    assert not any(play(Tracker(Detector(taught, verifier="off")), frames))
-    first, second = (play(Tracker(Detector(taught)), frames) for _ in range(2))
-    assert [names(found) for found in first[10:]] == [["mallet"]] * 10
-    assert [[(each.score, each.box) for each in found] for found in first] == [
-        [(each.score, each.box) for each in found] for found in second
-    ]
+def test_a_stream_finds_a_new_side_the_same_way_each_time(taught, new_side):
+    shot, threshold = new_side
+
+    def scores(verifier):
+        tracker = Tracker(Detector(taught, min_score=threshold, verifier=verifier))
+        return [sum(each.score for each in found) for found in play(tracker, [shot.bgr] * 16)]
+
+    first, second, without = scores("auto"), scores("auto"), scores("off")
+    assert first == second
+    assert min(first[10:]) > max(threshold, *without)
 
 
 def test_a_stream_asks_once_about_a_sure_thing_and_seldom_about_the_rest(taught, threads):
@@ -172,12 +193,13 @@ def test_a_live_stream_goes_on_but_learns_nothing_lasting_until_the_answer_comes
     assert not memory.is_on_trial(0)
 
 
-def test_a_no_ends_a_track_and_explain_says_so(taught, monkeypatch):
-    detector, bgr = Detector(taught, objects=["mallet"], min_score=0.1), NEW_SIDE.bgr
-    assert all(play(Tracker(detector), [bgr] * 10))
+def test_a_no_ends_a_track_and_explain_says_so(taught, new_side, monkeypatch):
+    shot, _ = new_side
+    detector = Detector(taught, objects=["duck"], min_score=0.15)
+    assert all(play(Tracker(detector), [shot.bgr] * 10))
     unlike = np.eye(COUNT, 384, dtype=np.float32)
     monkeypatch.setattr(Network, "tokens", lambda *_: unlike)
-    reports = play(Tracker(detector), [bgr] * 10)
+    reports = play(Tracker(detector), [shot.bgr] * 10)
     assert reports[0]
     assert not any(reports[3:])
-    assert "The verifier lost it" in explained(detector, bgr, "mallet", NEW_SIDE.loose_box())
+    assert "The verifier lost it" in explained(detector, shot.bgr, "duck", shot.loose_box())

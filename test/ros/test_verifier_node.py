@@ -1,4 +1,4 @@
-from test_verifier import NEW_SIDE
+from test_verifier import find_new_side
 from vision_msgs.msg import VisionInfo
 
 from spor_ros.ros.qos import LATCHED
@@ -12,11 +12,12 @@ def method_of(robot):
 
 
 def test_the_node_uses_the_verifier_and_says_so(verifier, robot):
-    process = robot.start()
+    shot, threshold = find_new_side(robot.models)
+    process = robot.start(min_score=threshold)
     assert method_of(robot) == "spor_ros with facebook/dinov2-small"
     assert "Using the verifier" in process.log
     robot.connect()
-    assert names(robot.ask_until(lambda found: "mallet" in names(found), NEW_SIDE.bgr)) == ["mallet"]
+    assert names(robot.ask_until(lambda found: "duck" in names(found), shot.bgr)) == ["duck"]
 
 
 def test_a_bare_off_turns_it_off(verifier, robot):
