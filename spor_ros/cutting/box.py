@@ -32,6 +32,7 @@ LOOP_SLACK = 1.5  # pixels by which a loop misses the outline
 REAL_EDGE = 0.63  # a strength that a shaded side has, and a table's grain has not
 BEYOND_LOOP = -1.5  # log odds for what lies beyond it, such as a second dish of the same colour
 FILLED, UNFILLED_COST = 0.68, 2.0  # a figure that reaches less far towards a side is probably a part
+OWN_COLOUR, LIMB_REACH = 0.3, 0.96  # a limb's least log odds by colour, and its furthest reach
 RAGGED_COST = 0.1
 COLOUR_CREDIT = 0.03  # where both are as good, the cut by colours has the finer outline
 AGREED_CREDIT = 0.06  # and what they agree on is free of the clutter that each takes in
@@ -73,9 +74,11 @@ def cut_in_box(picture: Picture, low: np.ndarray, high: np.ndarray, relief: Reli
         proposals.append((_merit(box, by_colours, relief) + COLOUR_CREDIT, by_colours))
         if box.drawn:
             by_edges = box.to_picture(loop := _cut_by_edges(box))
-            proposals.append((_merit(box, agreed := by_colours & by_edges, relief) + AGREED_CREDIT, agreed))
-            if _is_borne_out(box, loop, box.shrink(by_colours) > 127):
-                proposals.append((_merit(box, by_edges, relief), by_edges))
+            figure, agreed = box.shrink(by_colours) > 127, by_colours & by_edges
+            limbs = by_colours & _limbs(box, figure, loop)
+            proposals.append((_merit(box, agreed, relief) + AGREED_CREDIT, agreed | limbs))
+            if _is_borne_out(box, loop, figure):
+                proposals.append((_merit(box, by_edges, relief), by_edges | limbs))
     if relief and relief.alone:
         mask = relief.outlined(picture.bgr)
         if mask[low[1] : high[1], low[0] : high[0]].sum() > (1 - MAX_OUTSIDE) * mask.sum():
@@ -101,6 +104,19 @@ def _is_borne_out(box: Box, loop: np.ndarray, figure: np.ndarray) -> bool:
     x, y = outline_of(loop).T
     added = box.canvas.edges.round(loop)[depth_in(~figure)[y, x] > 2 * LOOP_SLACK]
     return not added.size or bool(added.mean() > REAL_EDGE)
+
+
+def _limbs(box: Box, figure: np.ndarray, loop: np.ndarray) -> np.ndarray:
+    """The picture's mask of the parts of a figure that a smooth loop cuts off, such as a teapot's spout.
+
+    Unlike clutter, they have the body's colours and end within the box.
+    """
+    odds, limbs = box.canvas.colour_odds(figure & loop, ~figure), np.zeros_like(figure)
+    count, parts = cv2.connectedComponents((figure & ~loop).view(np.uint8))
+    for part in (parts == n for n in range(1, count)):
+        if odds[part].mean() > OWN_COLOUR and box.reach(part).max() < LIMB_REACH:
+            limbs |= part
+    return box.to_picture(depth_in(~limbs) <= LOOP_SLACK if limbs.any() else limbs)
 
 
 def _cut_by_edges(box: Box) -> np.ndarray:
