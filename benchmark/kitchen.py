@@ -1,5 +1,6 @@
 """3D in a real stream with depth and camera poses: scripts/run python -m benchmark.kitchen STREAM [--node]"""
 
+import itertools
 import json
 import tempfile
 import time
@@ -17,6 +18,7 @@ from spor_ros.space.transforms import TransformTree
 from spor_ros.space.world import World
 
 from .report import heading, row
+from .videos import Video
 
 #: In the map: x and y, and the height. They are model-labelled, as medians over the stream's depth.
 PLACES = {"mug": (1.812, 0.721, 0.094), "gamepad": (1.451, -0.784, 0.062)}
@@ -92,6 +94,25 @@ def replay(kitchen, models):
     return figures, costs
 
 
+def recognition(kitchen, models):
+    """Recall and wrong reports with depth and without it, in a stream and frame by frame."""
+    video, detector, figures = Video(kitchen.folder), Detector(models), {}
+    for tracked, with_depth in itertools.product((True, False), repeat=2):
+        tracker, frames = Tracker(detector), map(kitchen.read, range(len(video)))
+
+        def update(shot, seconds, tracker=tracker, tracked=tracked, with_depth=with_depth):
+            geometry = (kitchen.camera, shot[1]) if with_depth else ()
+            found = (
+                tracker.update(shot[0], seconds, *geometry)
+                if tracked
+                else detector.detect(shot[0], *geometry)
+            )
+            return [(each.name, each.box) for each in found]
+
+        figures[tracked, with_depth] = video.judge(zip(frames, video.labels), update)
+    return figures
+
+
 @click.command(help=__doc__)
 @click.argument("kitchen", metavar="STREAM", type=Kitchen)
 @click.option("--node", is_flag=True, help="Play it into the node at 30 Hz, with TF at 200 Hz.")
@@ -104,6 +125,10 @@ def main(kitchen, node):
 
             return play(kitchen, models, {name: Figures() for name in PLACES})
         figures, costs = replay(kitchen, models)
+        heading("frames", "depth", "recall", "wrong in 100", "ms")
+        for (tracked, with_depth), each in recognition(kitchen, models).items():
+            title = "tracked" if tracked else "one by one", "yes" if with_depth else "no"
+            row(*title, each["recall"], f"{each['wrong']:.1f}", f"{each['times'].mean():.1f}")
     heading(
         *("object", "sightings", "instances", "cm from its place: median", "worst"),
         *("height within 2 cm", "without TF", "tilt without TF: median", "nine in ten"),

@@ -7,9 +7,12 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmark.kitchen import Kitchen, replay
+from benchmark.kitchen import Kitchen, recognition, replay
 from benchmark.sets import LabelledSet, run_over, triples
 from spor_ros import Depth, Detector, Pinhole, Tracker
+from spor_ros.core.aim import Aim
+from spor_ros.core.observation import Observation
+from spor_ros.cutting.cutout import cut_out
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +89,24 @@ def test_the_centre_of_a_real_object_is_within_two_centimetres(learn, photograph
         # The labelled point is the mesh's origin, under the foot of a drill that is 208 mm tall.
         misses.append(np.linalg.norm(centre - frame["centre_m"] - np.dot(frame["rotation"], [0, 0, -0.104])))
     assert np.median(misses) < 0.017
+
+
+def test_depth_finds_the_kitchens_things_among_papers(photographs, tmp_path):
+    kitchen = Kitchen(photographs / "streams/kitchen")
+    figures = recognition(kitchen, kitchen.teach(tmp_path))
+    assert figures[True, True]["recall"] >= 0.96
+    assert figures[False, True]["recall"] >= max(0.82, figures[False, False]["recall"])
+    assert max(figures[tracked, True]["wrong"] for tracked in (True, False)) <= 1
+
+
+def test_a_box_takes_both_horns_of_a_gamepad_without_depth(photographs):
+    kitchen = Kitchen(photographs / "streams/kitchen")
+    lesson = kitchen.lessons["gamepad"]
+    bgr, depth, _ = kitchen.read(lesson["frame"])
+    plain, whole = (
+        cut_out(Observation(bgr, 0, kitchen.camera, each), Aim(lesson["box"])).mask for each in (None, depth)
+    )
+    assert np.count_nonzero(plain & whole) > 0.95 * np.count_nonzero(whole)
 
 
 def test_each_thing_in_the_kitchen_is_one_upright_instance_in_its_place(photographs, tmp_path):
