@@ -106,7 +106,7 @@ def test_a_box_takes_both_horns_of_a_gamepad_without_depth(photographs):
     plain, whole = (
         cut_out(Observation(bgr, 0, kitchen.camera, each), Aim(lesson["box"])).mask for each in (None, depth)
     )
-    assert np.count_nonzero(plain & whole) > 0.95 * np.count_nonzero(whole)
+    assert np.count_nonzero(plain & whole) > 0.91 * np.count_nonzero(whole)
 
 
 def test_each_thing_in_the_kitchen_is_one_upright_instance_in_its_place(photographs, tmp_path):

@@ -9,7 +9,7 @@ class TrueSize(NamedTuple):
     """Of an object in one view, in metres."""
 
     length: float  #: the longest measure of its outline
-    height: float = 0.0  #: by which it stood out of the surface round it; 0 if that is not known
+    height: float | None = None  #: by which it stood out of the surface round it, if there was one
 
 
 class View(NamedTuple):

@@ -67,7 +67,7 @@ def sizes_of(taught: TaughtObject) -> Sizes | None:
         scale = typed / lengths.setdefault(0, typed)
     if not lengths or taught.kind != RIGID:  # a cable's length depends on how it lies
         return None
-    height = min((size.height for size in stored.values()), default=0)
+    height = min((size.height for size in stored.values() if size.height is not None), default=0)
     return Sizes(
         {n: scale * length for n, length in lengths.items()},
         scale * height,

@@ -54,10 +54,13 @@ def read_view(file: Path) -> View:
 
 def read_size(picture: Path) -> TrueSize | None:
     """The true size that is stored with one of a library's views, if there is a sound one."""
-    with suppress(OSError, KeyError, ValueError), Image.open(mask_beside(picture), formats=FORMATS) as mask:
-        length, height = map(float, mask.info[SIZE_KEY].split())
-        if 0 <= height < length < math.inf:
-            return TrueSize(length, height)
+    with (
+        suppress(OSError, KeyError, TypeError, ValueError),
+        Image.open(mask_beside(picture), formats=FORMATS) as mask,
+    ):
+        size = TrueSize(*map(float, mask.info[SIZE_KEY].split()))
+        if 0 <= (size.height or 0) < size.length < math.inf:
+            return size
     return None
 
 
@@ -89,7 +92,7 @@ def encode_mask(view: View) -> bytes:
     if not view.size:
         return encode_png(view.mask)
     text, file = PngImagePlugin.PngInfo(), io.BytesIO()
-    text.add_text(SIZE_KEY, "{:.4g} {:.4g}".format(*view.size))
+    text.add_text(SIZE_KEY, " ".join(f"{metres:.4g}" for metres in view.size if metres is not None))
     Image.fromarray(view.mask).save(file, "PNG", pnginfo=text)
     return file.getvalue()
 

@@ -59,7 +59,7 @@ def measure(mask: np.ndarray, camera: Pinhole, depth: Depth) -> TrueSize | None:
     length = angular_length(camera.rays(outline)) * float(np.quantile(own[known, 2], BODY))
     ring = cv2.inRange(cv2.distanceTransform(~mask, cv2.DIST_L2, 3), np.array(gap), np.array(3 * gap))
     height = _height_over(_points_in(ring, camera, depth), own[known])
-    return TrueSize(length, height if height < length else 0)  # higher, it is held in the air
+    return TrueSize(length, height if (height or 0) < length else None)  # higher, it is held in the air
 
 
 def most_support(sizes: Sizes | None, seen: Observation) -> float:
@@ -165,10 +165,10 @@ def _points_in(mask: np.ndarray, camera: Pinhole, depth: Depth) -> np.ndarray:
     )
 
 
-def _height_over(ground: np.ndarray, own: np.ndarray) -> float:
+def _height_over(ground: np.ndarray, own: np.ndarray) -> float | None:
     """Of (n, 3) points over the plane of others, if they have one."""
     ground = ground[np.isfinite(ground[:, 2])]
     if not (plane := next(planes_among(ground), None)):
-        return 0
+        return None
     level = abs(plane.heights(ground)) < STEP * noise_at(np.median(ground[:, 2]))
-    return max(float(np.quantile(plane.heights(own), MOSTLY)), 0) if level.mean() > ON_SUPPORT else 0
+    return max(float(np.quantile(plane.heights(own), MOSTLY)), 0) if level.mean() > ON_SUPPORT else None
