@@ -1,5 +1,6 @@
 """What the pipeline may ask of the optional verifier."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
@@ -9,6 +10,9 @@ from .match import Match
 from .observation import Observation
 
 HOPELESS = -3.0  # log odds of a match, below which no opinion is worth its time
+MAX_CERTAINTY = (
+    2.0  # log odds that an opinion adds above 0 at most: it vouches for the thing, not for its box
+)
 
 
 class Opinion(NamedTuple):
@@ -19,7 +23,9 @@ class Opinion(NamedTuple):
 
     @property
     def log_odds(self) -> float:
-        return self.match.log_odds + self.gain
+        """The match's, with the gain."""
+        total, sure = self.match.log_odds + self.gain, max(self.match.log_odds, 0)
+        return min(total, sure + MAX_CERTAINTY * math.tanh(max(total - sure, 0) / MAX_CERTAINTY))
 
 
 class Verifier(Protocol):

@@ -11,7 +11,8 @@ from ..core.observation import Observation
 from ..core.opinion import HOPELESS, Opinion
 from ..core.recogniser import Fitted
 
-QUESTIONS = {FAST: 1, NORMAL: 3, THOROUGH: 14}  # in a frame
+QUESTIONS = {FAST: 1, NORMAL: 3, THOROUGH: 12}  # in a frame
+TOLLS = {FAST: 0, NORMAL: 0, THOROUGH: 1.0}  # log odds off each gain: a wider search finds better lookalikes
 # Log odds. No threshold has a say in what is asked, so a match has the same score at any.
 MOST_DOUBTFUL, BEYOND_DOUBT = -0.8, 3.0
 
@@ -26,7 +27,9 @@ def review(
         if len(opinions) == QUESTIONS[seen.effort]:
             break
         if fitted.verifier and match not in disputed and _is_open(match, list(judged.values()), seen):
-            opinions.append(opinion := fitted.verifier.question(match, seen)())
+            opinion = fitted.verifier.question(match, seen)()
+            opinion = opinion._replace(gain=opinion.gain - min(max(opinion.gain, 0), TOLLS[seen.effort]))
+            opinions.append(opinion)
             placed = _refitted(opinion, fitted, seen) if opinion.log_odds > 0 else match
             judged[match] = replace(placed, log_odds=opinion.log_odds)
     return list(judged.values()), opinions
