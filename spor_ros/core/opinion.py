@@ -9,7 +9,7 @@ import numpy as np
 from .match import Match
 from .observation import Observation
 
-HOPELESS = -3.0  # log odds of a match, below which no opinion is worth its time
+HOPELESS = -2.5  # log odds of a match, below which no opinion is worth its time
 MAX_CERTAINTY = (
     2.0  # log odds that an opinion adds above 0 at most: it vouches for the thing, not for its box
 )
