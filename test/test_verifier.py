@@ -76,9 +76,9 @@ def test_it_finds_a_new_side_and_explain_says_so(taught, new_side, tmp_path):
 @pytest.mark.parametrize("effort", QUESTIONS)
 def test_effort_bounds_the_questions_and_clutter_stays_unreported(taught, effort):
     detector = Detector(taught, effort=effort)
-    run = detector.run(detector.observe(EMPTY))
-    assert 0 < len(run.opinions) <= QUESTIONS[effort]
-    assert run.detections == []
+    doubtful = photograph(*(DUCK._replace(yaw=1.3).at(x, 270, size=90) for x in range(80, 600, 110)))
+    assert 0 < len(detector.run(detector.observe(doubtful.bgr)).opinions) <= QUESTIONS[effort]
+    assert detector.detect(EMPTY) == []
     assert names(detector.detect(photograph(MUG, DUCK.at(130, 260)).bgr)) == ["duck", "mug"]
 
 
