@@ -13,7 +13,7 @@ from .errors import InputError, blaming
 
 DEFAULT_MIN_SCORE = 0.5
 DEFAULT_MIN_SIZE = 32  # an object's longer side, in pixels of a 640x480 frame
-MIN_SIZE_RANGE = 16, 240
+MIN_SIZE_RANGE = 4, 240  # 4 is about 21 pixels of a 4K frame
 EFFORTS = FAST, NORMAL, THOROUGH = "fast", "normal", "thorough"
 VERIFIERS = AUTO, OFF = "auto", "off"  # auto uses the verifier if it is installed
 READY = "Ready to detect"  # the line in the log that replay.launch.py waits for

@@ -10,6 +10,7 @@ from helpers import names, overlap
 
 from demo.scene import BOTTLE, CARTON, DUCK, MALLET, MUG, photograph, portrait
 from spor_ros import Detector, InputError, Library
+from spor_ros.media.drawing import label_image
 
 
 @pytest.mark.parametrize("name", THINGS)
@@ -40,6 +41,25 @@ def test_the_box_includes_hidden_parts_and_ends_with_the_frame(detector):
     found = {each.name: each for each in detector.detect(shot.bgr)}
     assert overlap(found["mug"].box, shot.box(0)) > 0.85
     assert found["duck"].box[0] + found["duck"].box[2] == 640
+
+
+def test_a_mask_leaves_out_what_is_hidden_and_nothing_else(detector):
+    shot = photograph(MUG.at(300, 250), CARTON.at(255, 295, size=100), DUCK.at(500, 270))
+    labels = label_image(shot.bgr.shape, detector.detect(shot.bgr), {"mug": 0, "duck": 1})
+    mug, carton, duck = (mask > 0 for mask in shot.masks)
+    assert (labels[mug & carton] == 0).mean() < 0.25
+    assert (labels[mug & ~carton] == 0).mean() > 0.9
+    assert (labels[duck] == 1).mean() > 0.93
+
+
+def test_a_small_thing_is_found_in_a_large_frame(taught):
+    frame = cv2.resize(photograph().bgr, (3840, 2160))
+    shot = photograph(DUCK.at(320, 270, size=34))
+    frame[1200:1260, 1900:1960] = shot.bgr[240:300, 290:350]
+    assert max(shot.box()[2:]) <= 28
+    assert Detector(taught, objects=["duck"]).detect(frame) == []
+    (found,) = Detector(taught, objects=["duck"], min_size=4.6).detect(frame)
+    assert found.centre == pytest.approx((1930, 1230), abs=4)
 
 
 def test_the_pose_maps_the_taught_picture_onto_the_frame(detector):

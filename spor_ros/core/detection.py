@@ -63,6 +63,7 @@ class Detection:
     angle_is_known: bool = True  #: not for a cable, or a thing that looks the same at another turn
     location: Location | None = None  #: if the camera is known, and depth or the object's width
     holes: tuple[np.ndarray, ...] = ()  #: polygons inside the outline, through which the background shows
+    hidden: tuple[np.ndarray, ...] = ()  #: polygons round the parts that something of another colour hides
 
     @property
     def centre(self) -> tuple[float, float]:

@@ -29,6 +29,7 @@ class Match:
     view: int = 0
     pose: np.ndarray = field(default_factory=lambda: np.eye(2, 3))
     centreline: np.ndarray | None = None
+    hidden: tuple[np.ndarray, ...] = ()
     symmetry: float = 0.0  #: the share of all turns at which it looks the same
     looked_at: bool = False  #: whether its log odds are those of a stream's closer look
     learnt_view: int | None = None  #: which of a stream's views it matched, if not a taught one
@@ -68,6 +69,7 @@ class Match:
             track_id=self.track_id,
             centreline=self.centreline,
             held=self.held,
+            hidden=() if self.held else self.hidden,  # those of an earlier frame
             angle_is_known=self.centreline is None and not self.symmetry,
         )
 

@@ -89,13 +89,25 @@ def write(
 def label_image(
     shape: tuple[int, ...], detections: Sequence[Detection], class_ids: Mapping[str, int]
 ) -> np.ndarray:
-    """Each pixel's class id, or the type's top value for background. Bytes, while the ids fit."""
+    """Each visible pixel's class id, or the type's top value for background. Bytes, while the ids fit."""
     kind = np.uint8 if max(class_ids.values(), default=0) < 255 else np.uint16
     labels = np.full(shape[:2], np.iinfo(kind).max, kind)
     for detection in reversed(detections):
-        holes = [np.floor(hole).astype(np.int32) for hole in detection.holes]
-        cv2.fillPoly(labels, [polygon_of(detection), *holes], (class_ids[detection.name],))
+        x, y, width, height = cv2.boundingRect(polygon_of(detection).clip(0))
+        window = labels[y : y + height, x : x + width]
+        if window.size:
+            window[_visible(detection, (x, y), window.shape)] = class_ids[detection.name]
     return labels
+
+
+def _visible(detection: Detection, corner: tuple[int, int], shape: tuple[int, ...]) -> np.ndarray:
+    """Which pixels of a window show the object."""
+    mask, offset = np.zeros(shape, np.uint8), (-corner[0], -corner[1])
+    holes = [np.floor(hole).astype(np.int32) for hole in detection.holes]
+    cv2.fillPoly(mask, [polygon_of(detection), *holes], (1,), offset=offset)
+    for part in detection.hidden:
+        cv2.fillPoly(mask, [np.floor(part).astype(np.int32)], (0,), offset=offset)
+    return mask > 0
 
 
 def polygon_of(detection: Detection) -> np.ndarray:

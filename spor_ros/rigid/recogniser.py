@@ -14,6 +14,7 @@ from ..space.ranges import BLANK
 from .account import account_of, appraise
 from .fit.fitting import fit_model
 from .frame import Frame
+from .hiding import with_hidden_parts
 from .learner import RigidLearner
 from .match import RigidMatch
 from .model import Model
@@ -51,8 +52,9 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
         for match in known:
             if match.model is all_models[match.name]:  # a pose means nothing to a model that was fitted anew
                 crowd.follow(match.name, _follow(match, seen.once(Frame)))
-        crowd.search(dict.fromkeys(models, effort_for(len(floors), seen.effort)))
-        return [match for match in tell_apart(crowd.matches()) if match.log_odds > floors[match.name]]
+        crowd.search(dict.fromkeys(models, effort_for(len(floors), seen)))
+        matches = (match for match in tell_apart(crowd.matches()) if match.log_odds > floors[match.name])
+        return [with_hidden_parts(match, seen.once(Frame)) for match in matches]
 
     def with_sizes(self, model: Model, sizes: Sizes) -> Model:
         expected = expected_of(model.templates, sizes)

@@ -50,7 +50,8 @@ def find_lookalikes(model: Model, pictures: Iterable[np.ndarray]) -> np.ndarray:
 def doubt(match: RigidMatch, lookalikes: np.ndarray, seen: Observation) -> float:
     """The log odds that a match owes to resembling one of the rows of `find_lookalikes`."""
     (sizes, log_odds, ceilings), thumbnails = lookalikes[:, :3].T, lookalikes[:, 3:]
-    applies = (sizes / 2 < seen.min_size) & (seen.min_size < sizes * 2) & (match.log_odds < ceilings)
+    min_size = max(seen.min_size, MIN_SIZES[0])
+    applies = (sizes / 2 < min_size) & (min_size < sizes * 2) & (match.log_odds < ceilings)
     if not applies.any():
         return 0.0
     likeness = (thumbnails @ _thumbnail(seen.once(Frame), match.box) - UNLIKE) / (ALIKE - UNLIKE)

@@ -1,12 +1,13 @@
 """Looking for one object in a prepared frame: SPOR's stages, in order."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ...config import FAST, NORMAL, THOROUGH
 from ...core.jit import f32
-from ...core.patches import chained
+from ...core.observation import Observation
 from ..closeups import CROP, surface_of
 from ..colour import likelihood_table
 from ..frame import Frame
@@ -20,11 +21,13 @@ from .weighing import UNSEEN, at_a_glance, weigh
 
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
 REGIONS, PROPOSALS, SHORTLIST, FINALISTS, LOOKS = 200, 400, 60, 12, 5
-HOPELESS = -2.0  # evidence at a glance, below which a close look would be wasted
+HOPELESS = -1.0  # evidence at a glance, below which a close look would be wasted
 GLANCE_OFFSET = f32(3.1)  # by which evidence at a glance may be the higher, for one candidate
 LEAST_LOOKS = 2
 USUAL_OBJECTS, MAX_EFFORT = 5, 1.7  # with fewer objects each gets more, and with more, less
+USUAL_PIXELS = 640 * 480  # of level 0; with more, a small thing has more rivals, so budgets grow
 EFFORTS = {FAST: 0.4, NORMAL: 1.0, THOROUGH: 4.0}
+LUCK = 0.4  # evidence that the best wrong candidate gains, for each factor of e beyond the most usual effort
 NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
 INHERITED_ODDS = 4.0  # at most: an old naive Bayes match must not vouch for whatever is there now
 
@@ -86,7 +89,8 @@ def run_stages(model: Model, frame: Frame, effort: float, free: np.ndarray | Non
     fine = _fit(model, frame, likelihood, rough.views[best], rough.poses[best], rough.odds[best], FINE)
     # Acceptance has more cues for the best of those, which are compared pixel by pixel.
     finalists = _looked_at(model, frame, likelihood, fine, max(round(LOOKS * effort), LEAST_LOOKS))
-    return Stages(likelihood, regions, (views, poses), rough, finalists)
+    evidence = finalists.evidence - LUCK * math.log(max(effort / MAX_EFFORT, 1))
+    return Stages(likelihood, regions, (views, poses), rough, finalists._replace(evidence=evidence))
 
 
 def follow(
@@ -143,7 +147,9 @@ def _looked_at(
     close = np.repeat(UNSEEN[:, None], len(views), axis=1)
     best = shortlist(views, poses, glances, looks)
     if len(best := best[glances[best] > HOPELESS]):
-        crops = [frame.crop(chained(poses[n], model.closeups.to_view[views[n]]), CROP) for n in best.tolist()]
+        to_frame = poses[best, :, :2] @ model.closeups.to_view[views[best]]
+        to_frame[:, :, 2] += poses[best, :, 2]
+        crops = [frame.crop(each, CROP) for each in to_frame]
         close[:, best] = measure_closely(
             *(surface_of(np.array(crops)), likelihood, frame.colours, model.own_colours),
             *(model.closeups, views[best]),
@@ -165,6 +171,7 @@ def join(parts: list[Candidates]) -> Candidates:
     )
 
 
-def effort_for(objects: int, setting: str = NORMAL) -> float:
+def effort_for(objects: int, seen: Observation) -> float:
     """How hard to search for each of so many objects."""
-    return EFFORTS[setting] * min(MAX_EFFORT, (USUAL_OBJECTS / max(objects, 1)) ** 0.5)
+    for_size = max(seen.small.shape[0] * seen.small.shape[1] / USUAL_PIXELS, 1) ** 0.5
+    return EFFORTS[seen.effort] * for_size * min(MAX_EFFORT, (USUAL_OBJECTS / max(objects, 1)) ** 0.5)
