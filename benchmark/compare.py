@@ -13,6 +13,7 @@ import click
 import numpy as np
 
 from spor_ros import Detector, Tracker
+from spor_ros.config import FAST, NORMAL, THOROUGH
 from spor_ros.media.pictures import pictures_in
 from spor_ros.resources import use_threads
 
@@ -20,6 +21,7 @@ from .peers import PEERS, taught_views
 from .report import heading, row
 from .sets import LabelledSet, run_over, triples
 
+OURS = {"spor_ros": NORMAL, "fast": FAST, "thorough": THOROUGH}
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -29,14 +31,16 @@ def ours(models, tracked=False, **settings):
     return lambda bgr: triples(tracker.update(bgr, next(ticks) / 30) if tracked else detector.detect(bgr))
 
 
-def measure_ours(labelled, empty):
+def measure_ours(labelled, empty, effort):
     """AP counts every candidate; the other figures are at the default threshold."""
     tracked = labelled.name.endswith("-video")
     with tempfile.TemporaryDirectory() as models:
         labelled.teach(models)
-        ranked = labelled.score(run_over(labelled.frames, ours(models, tracked, min_score=0))[0])
-        found, times = run_over(labelled.frames, ours(models, tracked))
-        false = sum(map(len, run_over(empty, ours(models))[0]))
+        ranked = labelled.score(
+            run_over(labelled.frames, ours(models, tracked, min_score=0, effort=effort))[0]
+        )
+        found, times = run_over(labelled.frames, ours(models, tracked, effort=effort))
+        false = sum(map(len, run_over(empty, ours(models, effort=effort))[0]))
     figures = labelled.score(found) | {key: ranked[key] for key in ("AP", "AP50")}
     return figures | {"times": times, "false": f"{100 * false / len(empty):.1f}" if empty else ""}
 
@@ -58,7 +62,7 @@ def plot(results, file):
     for axes, (title, methods) in zip(figure.subplots(1, len(results), squeeze=False)[0], results.items()):
         for name, figures in methods.items():
             point = np.median(figures["times"]), figures["AP50"]
-            axes.plot(*point, "o", color="tab:red" if name == "spor_ros" else "tab:gray")
+            axes.plot(*point, "o", color="tab:red" if name in OURS else "tab:gray")
             axes.annotate(name, point, (0, 5), textcoords="offset points", ha="center", fontsize=8)
         axes.set(
             title=title, xscale="log", xlim=(0.3, 2000), ylim=(0, 1.1), xlabel="ms a frame", ylabel="AP50"
@@ -79,10 +83,11 @@ def plot(results, file):
 def main(sets, peers, empty, upright, plot_file):
     use_threads(1)
     results = {}
-    heading("set", "spor_ros", *peers)
+    heading("set", *OURS, *peers)
     for labelled in map(LabelledSet, sets):
         methods = results[labelled.name] = {
-            "spor_ros": measure_ours(labelled, pictures_in(empty) if empty else [])
+            name: measure_ours(labelled, pictures_in(empty) if empty else [], effort)
+            for name, effort in OURS.items()
         }
         methods |= {name: measure_peer(labelled, name, fnmatch(labelled.name, upright)) for name in peers}
         row(labelled.name, *map(cell, methods.values()))

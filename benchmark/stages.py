@@ -27,7 +27,8 @@ STAGES = {
     "naive Bayes": ["rigid.search.stages.describe", "rigid.search.stages.propose"],
     "correlation": ["rigid.search.stages.correlate", "rigid.search.stages.shortlist"],
     "pose": ["rigid.search.stages.refine"],
-    "acceptance": ["rigid.search.stages.measure", "rigid.recogniser.accept", "core.competition.compete"],
+    "close look": ["rigid.search.stages._looked_at"],
+    "acceptance": ["rigid.search.stages.measure", "rigid.search.crowds.accept", "core.competition.compete"],
 }
 
 

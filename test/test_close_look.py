@@ -11,6 +11,7 @@ from spor_ros.rigid.closeups import CROP, make_closeups, surface_of
 from spor_ros.rigid.colour import BINS
 from spor_ros.rigid.frame import Frame
 from spor_ros.rigid.light import NO_GAIN
+from spor_ros.rigid.points import level_0
 from spor_ros.rigid.search.close_cues import CLOSE_CUES
 from spor_ros.rigid.search.evidence import measure_closely
 from spor_ros.rigid.search.weighing import ALL_CUES
@@ -28,9 +29,18 @@ def cues_of(picture):
         Frame(Observation(picture, min_size=16), NO_GAIN),
     )
     closeups, pose = make_closeups([sprite]), np.linalg.inv(sprite.from_picture)[:2]
-    crops, colours = frame.crop(chained(pose, closeups.to_view[0]), CROP)[None], np.ones(BINS, np.float32)
+    crops, colours = frame.crops(chained(pose, closeups.to_view[0])[None], CROP), np.ones(BINS, np.float32)
     values = measure_closely(surface_of(crops), colours, colours, colours, closeups, np.zeros(1, int))
     return {cue.name: value for cue, (value,) in zip(CLOSE_CUES, values)}
+
+
+def test_a_crop_blends_its_neighbours_and_repeats_the_border():
+    frame = Frame(Observation(np.random.default_rng(0).integers(256, size=(30, 30, 3), dtype=np.uint8)))
+    colours = level_0(frame.pyramid, frame.pyramid.colours)[..., None].view(np.uint8)[..., :3].astype(float)
+    maps = np.array([[(1, 0, 4.5), (0, 1, 7)], [(1, 0, -50), (0, 1, 90)]])
+    between, outside = frame.crops(maps, 8)[..., None].view(np.uint8)[..., :3]
+    assert between == pytest.approx((colours[7:15, 4:12] + colours[7:15, 5:13]) / 2, abs=1)
+    assert outside == pytest.approx(np.tile(colours[-1, 0], (8, 8, 1)), abs=1.5)
 
 
 def test_a_small_shift_is_forgiven_and_a_large_one_is_not():

@@ -1,17 +1,16 @@
 """The work on a frame that all rigid objects share."""
 
-import math
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ..core.observation import Observation
-from ..core.patches import size_of, warped
+from ..core.patches import warped
 from ..space.ranges import ranges_of
 from .colour import FRAME_BLUR, histogram, pack
 from .light import estimate_gains, sample_pixels, to_opponent
-from .points import ZOOM, X, Y, level_0
+from .points import ZOOM, X, Y, level_0, resample
 from .pyramid import build_pyramid
 from .search.ranging import narrowed, read_depth
 from .search.regions import Edgels, find_edgels
@@ -57,17 +56,14 @@ class Frame:
         x, y = (points[[X, Y]] * points[ZOOM]).astype(int)
         return free.ravel()[np.ravel_multi_index((y, x), free.shape, "clip")]
 
-    def crop(self, to_level_0: np.ndarray, side: int) -> np.ndarray:
-        """The packed colours of a square that a 2x3 map takes into level 0."""
-        step = size_of(to_level_0)
-        if step < SHARP_ENOUGH:
-            bgr = warped(self._bgr, to_level_0 * self.scale[:, None], (side, side))
-            return pack(to_opponent(bgr, self.gains))
-        level = min(round(2 * math.log2(step)), len(self.pyramid.levels) - 1)
-        start, width, height, zoom = self.pyramid.levels[level].tolist()
-        colours = self.pyramid.colours[int(start) : int(start + width * height)].view(np.uint8)
-        crop = warped(colours.reshape(int(height), int(width), 4), to_level_0 / zoom, (side, side))
-        return crop.view(np.uint32)[..., 0]
+    def crops(self, to_level_0: np.ndarray, side: int) -> np.ndarray:
+        """The packed colours of the squares that some (crops, 2, 3) maps take into level 0."""
+        crops, steps = resample(self.pyramid, to_level_0, side)
+        for n, step in enumerate(steps.tolist()):
+            if step < SHARP_ENOUGH:
+                bgr = warped(self._bgr, to_level_0[n] * self.scale[:, None], (side, side))
+                crops[n] = pack(to_opponent(bgr, self.gains))
+        return crops
 
     def bins_at(self, points: np.ndarray) -> np.ndarray:
         """The colour bins at (n, 2) points of the picture."""

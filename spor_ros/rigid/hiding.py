@@ -26,7 +26,7 @@ def with_hidden_parts(match: RigidMatch, frame: Frame) -> RigidMatch:
         return match
     closeups, own = match.model.closeups, match.model.own_colours
     to_level_0 = chained(match.placement, closeups.to_view[match.template])
-    seen = frame.crop(to_level_0, CROP)[SLACK:-SLACK, SLACK:-SLACK]
+    seen = frame.crops(to_level_0[None], CROP)[0, SLACK:-SLACK, SLACK:-SLACK]
     depth = closeups.depth[match.template].reshape(SIDE, SIDE)
     foreign = own[bins_of(seen.ravel())].reshape(SIDE, SIDE) < FOREIGN * (own @ own)
     covered = cv2.morphologyEx((foreign & (depth > 0)).view(np.uint8), cv2.MORPH_OPEN, SQUARE)

@@ -15,6 +15,7 @@ from .pyramid import Pyramid
 
 # Place and unit normal in the level's pixels, then the level's own row of `Pyramid.levels`.
 X, Y, NX, NY, START, WIDTH, HEIGHT, ZOOM = range(8)
+LANES, HALF_LANES = np.uint64(0x00FF_00FF_00FF), np.uint64(0x0080_0080_0080)
 
 
 def along_normal(*depths: float) -> np.ndarray:
@@ -97,3 +98,39 @@ def fetch_likelihood(bins: np.ndarray, likelihood: np.ndarray, pixels: np.ndarra
         for i in range(pixels.shape[1]):
             likely[s, i] = likelihood[bins[pixels[s, i]]]
     return likely
+
+
+@inline
+def _blend(colour: np.uint64, other: np.uint64, share: np.uint64) -> np.uint64:
+    """`share` of 256 is the other's. Channels lie 16 bits apart, so that each product serves all three."""
+    return (colour * (np.uint64(256) - share) + other * share + HALF_LANES) >> np.uint64(8) & LANES
+
+
+@inline
+def _spread(colour: np.uint32) -> np.uint64:
+    return (np.uint64(colour) | np.uint64(colour) << np.uint64(24)) & LANES
+
+
+@kernel
+def resample(pyramid: Pyramid, maps: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """(maps, side, side) packed colours, each from the level that suits its map, and those maps' zooms."""
+    crops, steps = np.empty((len(maps), side, side), np.uint32), np.empty(len(maps), f32)
+    for n in range(len(maps)):
+        steps[n] = np.sqrt(abs(signed_area(maps, n)))
+        level = min(int(2 * np.log2(max(steps[n], ONE)) + HALF), len(pyramid.levels) - 1)
+        start, width, height, zoom = pyramid.levels[level]
+        colours, stride, to_level = pyramid.colours[int(start) :], np.uint64(width), maps[n] / zoom
+        (a, b, left), (c, d, top) = to_level[0], to_level[1]
+        for row in range(side):
+            x0, y0 = left + b * (row + HALF) + a * HALF - HALF, top + d * (row + HALF) + c * HALF - HALF
+            for column in range(side):
+                # In 256ths of a pixel, and short of the last row and column, which have no neighbour.
+                x = np.uint64(np.int64(min(max((x0 + a * column) * 256, 0), (width - 1) * 256 - 1)))
+                y = np.uint64(np.int64(min(max((y0 + c * column) * 256, 0), (height - 1) * 256 - 1)))
+                above, right = (y >> np.uint64(8)) * stride + (x >> np.uint64(8)), x & np.uint64(255)
+                below, one = above + stride, np.uint64(1)
+                upper = _blend(_spread(colours[above]), _spread(colours[above + one]), right)
+                lower = _blend(_spread(colours[below]), _spread(colours[below + one]), right)
+                blend = _blend(upper, lower, y & np.uint64(255))
+                crops[n, row, column] = blend | blend >> np.uint64(24)
+    return crops, steps

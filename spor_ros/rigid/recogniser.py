@@ -20,9 +20,10 @@ from .match import RigidMatch
 from .model import Model
 from .refitting import refit
 from .search import lookalikes as lookalike_search
+from .search.acceptance import accept
 from .search.crowds import Crowd
 from .search.ranging import expected_of
-from .search.stages import Candidates, effort_for, follow
+from .search.stages import Candidates, effort_for, examine, follow
 from .search.twins import tell_apart
 
 
@@ -74,6 +75,9 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
             Observation(view.bgr, min_size=SMALLEST_OBJECT),
         )
         self.find({"": model}, seen, {"": -np.inf})
+        # That search may have had no candidate for the later stages.
+        frame, pose = seen.once(Frame), np.array([[(35, 0, 48), (0, 35, 48)]], np.float32)
+        accept("", model, examine(model, frame, 0, pose), frame, -np.inf)
         learnt = self.learner.combine(
             [self.learner.glimpse(model, Sighting(seen, view, np.eye(2, 3), 0, np.eye(2, 3)))]
         )

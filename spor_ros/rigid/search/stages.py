@@ -22,8 +22,8 @@ from .weighing import UNSEEN, at_a_glance, weigh
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
 REGIONS, PROPOSALS, SHORTLIST, FINALISTS, LOOKS = 200, 400, 60, 12, 5
 HOPELESS = -1.0  # evidence at a glance, below which a close look would be wasted
-GLANCE_OFFSET = f32(3.1)  # by which evidence at a glance may be the higher, for one candidate
 LEAST_LOOKS = 2
+GLANCE_OFFSET = f32(3.1)  # a glance has no bias; less this, it is a little kinder than a close look
 USUAL_OBJECTS, MAX_EFFORT = 5, 1.7  # with fewer objects each gets more, and with more, less
 USUAL_PIXELS = 640 * 480  # of level 0; with more, a small thing has more rivals, so budgets grow
 EFFORTS = {FAST: 0.4, NORMAL: 1.0, THOROUGH: 4.0}
@@ -122,7 +122,7 @@ def examine(model: Model, frame: Frame, view: int, poses: np.ndarray) -> Candida
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
     views, odds = np.full(len(poses), view), np.full(len(poses), INHERITED_ODDS, f32)
     fitted = _fit(model, frame, likelihood, views, poses, odds, FINE[:0])
-    return _looked_at(model, frame, likelihood, fitted, LOOKS)
+    return _looked_at(model, frame, likelihood, fitted, LOOKS, -np.inf)
 
 
 def _fit(
@@ -140,18 +140,22 @@ def _fit(
 
 
 def _looked_at(
-    model: Model, frame: Frame, likelihood: np.ndarray, fitted: Candidates, looks: int
+    model: Model,
+    frame: Frame,
+    likelihood: np.ndarray,
+    fitted: Candidates,
+    looks: int,
+    hopeless: float = HOPELESS,
 ) -> Candidates:
     """With the close cues added. They are measured for the best few, and the others get poor ones."""
     views, poses, _, cues, glances = fitted
     close = np.repeat(UNSEEN[:, None], len(views), axis=1)
     best = shortlist(views, poses, glances, looks)
-    if len(best := best[glances[best] > HOPELESS]):
+    if len(best := best[glances[best] > hopeless]):
         to_frame = poses[best, :, :2] @ model.closeups.to_view[views[best]]
         to_frame[:, :, 2] += poses[best, :, 2]
-        crops = [frame.crop(each, CROP) for each in to_frame]
         close[:, best] = measure_closely(
-            *(surface_of(np.array(crops)), likelihood, frame.colours, model.own_colours),
+            *(surface_of(frame.crops(to_frame, CROP)), likelihood, frame.colours, model.own_colours),
             *(model.closeups, views[best]),
         )
     cues = np.concatenate([cues, close])
