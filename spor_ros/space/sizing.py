@@ -32,7 +32,7 @@ FRONT = 0.75  # of its length, beyond which a nearer surface is another thing
 MAX_HIDDEN = 0.5
 
 # Errors in the logarithm of a size: what fits, what costs nothing, and what then costs 1 in log odds.
-FITTING, HARMLESS, COSTLY = 0.22, 0.22, 0.1
+FITTING, HARMLESS, COSTLY = 0.13, 0.22, 0.1
 # More that is harmless in a view whose own size is not known, and in one whose width was typed.
 UNMEASURED, TYPED = 0.35, 0.15
 # Log odds for having the right size, for then standing clear of its surroundings, and for being all hidden.
@@ -56,7 +56,8 @@ def measure(mask: np.ndarray, camera: Pinhole, depth: Depth) -> TrueSize | None:
     own = _points_in(core if core.any() else mask, camera, depth)
     if (known := np.isfinite(own[:, 2])).mean() < MIN_READINGS:
         return None
-    length = angular_length(camera.rays(outline)) * float(np.quantile(own[known, 2], BODY))
+    angle = angular_length(camera.rays(outline)) + 1 / camera.matrix[0][0]  # the outline is half a pixel in
+    length = angle * float(np.quantile(own[known, 2], BODY))
     ring = cv2.inRange(cv2.distanceTransform(~mask, cv2.DIST_L2, 3), np.array(gap), np.array(3 * gap))
     height = _height_over(_points_in(ring, camera, depth), own[known])
     return TrueSize(length, height if (height or 0) < length else None)  # higher, it is held in the air
@@ -88,9 +89,10 @@ def testimony(match: Match, sizes: Sizes | None, seen: Observation) -> Testimony
     outline = evenly(clockwise(match.outline), RING_POINTS)
     around, steps = _surroundings(ranges, outline, max(BESIDE * area_of(outline) ** 0.5, ranges.slack), noise)
     is_flat = _share_on_a_plane(np.vstack([own, around]), noise) > MOSTLY
-    if (excess := error(near, far) - HARMLESS - (TYPED * sizes.rough if length else UNMEASURED)) > 0:
+    slack = TYPED * sizes.rough if length else UNMEASURED
+    if (excess := error(near, far) - HARMLESS - slack) > 0:
         is_odd = not (is_flat or USUAL_RANGES[0] < body < USUAL_RANGES[1])
-        if is_odd and any(error(body / slip, body / slip) < FITTING for slip in UNIT_SLIPS):
+        if is_odd and any(error(body / slip, body / slip) < HARMLESS for slip in UNIT_SLIPS):
             return Testimony()
         return Testimony(
             -((excess / COSTLY) ** 2), f"depth makes it {angle * body:.2g} m long, not {most:.2g} m"
@@ -100,7 +102,7 @@ def testimony(match: Match, sizes: Sizes | None, seen: Observation) -> Testimony
 
     clearance = min(steps / USUAL_STEPS, 1)
     hidden = min(np.searchsorted(metres, body - FRONT * most) / len(match.interior), MAX_HIDDEN)
-    fit = math.exp(-((error(body, body) / FITTING) ** 2))
+    fit = math.exp(-((error(body, body) / (FITTING + slack / 3)) ** 2))
     return Testimony(fit * (SIZE_WORTH + CLEARANCE_WORTH * clearance + EXCUSE * hidden))
 
 
