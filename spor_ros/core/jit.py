@@ -54,7 +54,7 @@ class _Announcer(event.Listener):
             self.announced = True
             always = f"at every start, as {user_cache().parent} is read-only (XDG_CACHE_HOME moves it)"
             logging.getLogger(__name__).warning(
-                "Compiling for this machine. It takes about 20 s, %s.",
+                "Compiling for this machine. It takes about a minute, %s.",
                 "once" if _can_keep_kernels() else always,
             )
 
