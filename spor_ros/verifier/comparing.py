@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .network import Network
 
 # Log odds for parts and a whole that are fully like a view's, and for a whole that is fully like a decoy's.
-PART_WORTH, WHOLE_WORTH, DECOY_COST, BIAS = 48.0, 20.0, 12.0, -28.5
-PART_LEAD_WORTH, WHOLE_LEAD_WORTH = 25.0, 12.0  # the most that a lead over the decoys allows
+# benchmark/verifier_weights.py fits them without labels, and prints this line.
+PART_WORTH, WHOLE_WORTH, DECOY_COST, BIAS = 17.1, 14.7, 8.5, -13.0
 MAX_GAIN = 8.0  # log odds either way, which are approached and never reached
 SOFTNESS = 0.05  # likeness behind a part's best partner at which another counts 1/e
 OUTLIER = 0.7  # patches by which a part may miss the fit and weigh half
@@ -42,13 +42,18 @@ class NetworkVerifier(Verifier):
         return lambda: self._opinion(match, layout, describe(self._network, patches, layout))
 
     def _opinion(self, match: Match, layout: Layout, shown: Descriptions) -> Opinion:
-        ours, decoy = (_likest(each, shown) for each in (self._references.views, self._references.decoys))
+        ours, decoy = likenesses(self._references, shown)
         log_odds = PART_WORTH * ours.parts + WHOLE_WORTH * ours.whole - DECOY_COST * decoy.whole + BIAS
-        # What is as like a decoy as it is like the object gains nothing.
-        lead = PART_LEAD_WORTH * (ours.parts - decoy.parts) + WHOLE_LEAD_WORTH * (ours.whole - decoy.whole)
+        # It gains no more than its lead over a decoy is worth, so what is as like a decoy gains nothing.
+        lead = PART_WORTH * (ours.parts - decoy.parts) + WHOLE_WORTH * (ours.whole - decoy.whole)
         gain = min(MAX_GAIN * math.tanh(log_odds / MAX_GAIN), max(lead, 0))
         pose = chained(match.pose, _lay_over(self._references.layout(ours.row), layout, ours.pairs))
         return Opinion(match, gain, ours.row, pose)
+
+
+def likenesses(references: References, shown: Descriptions) -> tuple[Likeness, Likeness]:
+    """To the teaching pictures, and to the decoys."""
+    return _likest(references.views, shown), _likest(references.decoys, shown)
 
 
 def _likest(known: Descriptions, shown: Descriptions) -> Likeness:

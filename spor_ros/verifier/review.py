@@ -26,7 +26,7 @@ def review(
         fitted = objects[match.name]
         if len(opinions) == QUESTIONS[seen.effort]:
             break
-        if fitted.verifier and match not in disputed and _is_open(match, list(judged.values()), seen):
+        if fitted.verifier and match not in disputed and is_open(match, list(judged.values()), seen):
             opinion = fitted.verifier.question(match, seen)()
             opinion = opinion._replace(gain=opinion.gain - min(max(opinion.gain, 0), TOLLS[seen.effort]))
             opinions.append(opinion)
@@ -35,7 +35,7 @@ def review(
     return list(judged.values()), opinions
 
 
-def _is_open(match: Match, rivals: list[Match], seen: Observation) -> bool:
+def is_open(match: Match, rivals: list[Match], seen: Observation) -> bool:
     """Whether an opinion could change what is reported."""
     return HOPELESS <= match.log_odds < BEYOND_DOUBT and not any(
         rival.log_odds > max(match.log_odds, 0) and explains(rival, match, seen) for rival in rivals
