@@ -118,7 +118,7 @@ class Referee:
         """With what a yes adds. That takes the place of a closer look."""
         if verdict := self.verdict_on(match):
             verdict.box = match.box
-            if verdict.accepts:
+            if verdict.accepts and not self._is_known(verdict):
                 return replace(match, log_odds=match.log_odds + verdict.opinion.gain, looked_at=True)
         return match
 
@@ -130,6 +130,13 @@ class Referee:
 
     def verdict_on(self, match: Match) -> Verdict | None:
         return next((each for each in self.verdicts if each.is_about(match)), None)
+
+    def _is_known(self, verdict: Verdict) -> bool:
+        """Whether a track there needs no help. A weak match that was raised would replace its better box."""
+        return any(
+            verdict.is_about(track.match) and (track.is_confirmed or track.match.learnt_view is not None)
+            for track in self.approved
+        )
 
     def _may_ask(self, reserve: int = 0) -> bool:
         return not self._asked and self._saved >= reserve + 1
