@@ -8,6 +8,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from ..core.boxes import overlap
 from ..core.competition import explains
 from ..core.match import Match
 from ..core.observation import Observation
@@ -23,6 +24,7 @@ from .track import Track
 from .tracks import Tracks
 
 BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance may still be followed
+SAME_FIT = 0.8  # overlap of the fits to a surface and to edges, above which the latter is the finer
 MAX_GAP = 1.0  # seconds between frames, beyond which nothing is held
 SAMPLES, THUMBNAIL = (80, 60), (20, 15)
 BLACK = 12  # grey levels that keep a logarithm from amplifying the noise in shadows
@@ -113,7 +115,10 @@ class Stream(Past):
     def _aligned(self, match: Match, seen: Observation) -> Match:
         """What is held must be what the closer look saw."""
         learner = self._objects[match.name].recogniser.learner
-        return learner.aligned(match, seen) if learner and match.looked_at else match
+        if not (learner and match.looked_at):
+            return match
+        aligned = learner.aligned(match, seen)
+        return aligned if overlap(aligned.box, match.box) < SAME_FIT else match
 
     def _obey(self, verdict: Verdict) -> None:
         """A no ends a track, unless that was proven and the verifier was shown only a poor match of it."""
