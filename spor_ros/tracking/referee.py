@@ -22,6 +22,8 @@ YES, NO = 2.0, -4.5
 FRESH = 1.0  # seconds for which a yes counts, and after which any place may be asked about again
 LASTING = 3.0  # seconds for which a no counts
 
+_THREAD = ThreadPoolExecutor(1, "verifier")  # it starts with the first question
+
 
 @dataclass
 class Verdict:
@@ -49,7 +51,6 @@ class Referee:
         self.verdicts: list[Verdict] = []
         self.approved: set[Track] = set()  #: by a yes, or by a lasting view, which has had one
         self._live = live
-        self._thread = ThreadPoolExecutor(1, "verifier")  # it starts with the first question
         self._asked: Future[Opinion] | None = None
         self._is_wanted = False  # whether the answer will still be about this scene
         self._saved = float(MAX_SAVED)
@@ -108,7 +109,7 @@ class Referee:
         for match in best_first(list(matches)) if self._may_ask() else ():
             verifier = objects[match.name].verifier
             if verifier and self._deserves(match, tracks, seen.seconds, floors[match.name]):
-                self._asked, self._is_wanted = self._thread.submit(verifier.question(match, seen)), True
+                self._asked, self._is_wanted = _THREAD.submit(verifier.question(match, seen)), True
                 self._saved -= 1
                 if not self._live:
                     self._asked.result()
