@@ -36,7 +36,7 @@ FITTING, HARMLESS, COSTLY = 0.13, 0.22, 0.1
 # More that is harmless in a view whose own size is not known, and in one whose width was typed.
 UNMEASURED, TYPED = 0.35, 0.15
 # Log odds for having the right size, for then standing clear of its surroundings, and for being all hidden.
-SIZE_WORTH, CLEARANCE_WORTH, EXCUSE = 0.5, 1.5, 2.0
+SIZE_WORTH, CLEARANCE_WORTH, EXCUSE = 0.5, 1.9, 2.0
 # A size that is off by one of these factors comes from a wrong unit, which must not blind a robot.
 UNIT_SLIPS = 0.001, 0.01, 0.1, 10, 100, 1000
 USUAL_RANGES = 0.25, 4.0  # metres; within them, a wrong size is more likely another thing
