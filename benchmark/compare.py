@@ -31,16 +31,12 @@ def ours(models, tracked=False, **settings):
     return lambda bgr: triples(tracker.update(bgr, next(ticks) / 30) if tracked else detector.detect(bgr))
 
 
-def measure_ours(labelled, empty, effort):
+def measure_ours(labelled, models, empty, effort):
     """AP counts every candidate; the other figures are at the default threshold."""
     tracked = labelled.name.endswith("-video")
-    with tempfile.TemporaryDirectory() as models:
-        labelled.teach(models)
-        ranked = labelled.score(
-            run_over(labelled.frames, ours(models, tracked, min_score=0, effort=effort))[0]
-        )
-        found, times = run_over(labelled.frames, ours(models, tracked, effort=effort))
-        false = sum(map(len, run_over(empty, ours(models, effort=effort))[0]))
+    ranked = labelled.score(run_over(labelled.frames, ours(models, tracked, min_score=0, effort=effort))[0])
+    found, times = run_over(labelled.frames, ours(models, tracked, effort=effort))
+    false = sum(map(len, run_over(empty, ours(models, effort=effort))[0]))
     figures = labelled.score(found) | {key: ranked[key] for key in ("AP", "AP50")}
     return figures | {"times": times, "false": f"{100 * false / len(empty):.1f}" if empty else ""}
 
@@ -85,18 +81,21 @@ def main(sets, peers, empty, upright, plot_file):
     results = {}
     heading("set", *OURS, *peers)
     for labelled in map(LabelledSet, sets):
-        methods = results[labelled.name] = {
-            name: measure_ours(labelled, pictures_in(empty) if empty else [], effort)
-            for name, effort in OURS.items()
-        }
+        with tempfile.TemporaryDirectory() as models:
+            labelled.teach(models)
+            methods = results[labelled.name] = {
+                name: measure_ours(labelled, models, pictures_in(empty) if empty else [], effort)
+                for name, effort in OURS.items()
+            }
         methods |= {name: measure_peer(labelled, name, fnmatch(labelled.name, upright)) for name in peers}
         row(labelled.name, *map(cell, methods.values()))
 
-    heading("set", "precision", "recall", "false in 100 empty frames", "p99 ms")
-    for name, methods in results.items():
-        figures = methods["spor_ros"]
+    heading("set", "effort", "precision", "recall", "false in 100 empty frames", "p99 ms")
+    for (name, methods), method in itertools.product(results.items(), OURS):
+        figures = methods[method]
         row(
             name,
+            OURS[method],
             figures["precision"],
             figures["recall"],
             figures["false"],

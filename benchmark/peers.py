@@ -8,12 +8,17 @@ import numpy as np
 
 
 def taught_views(labelled):
-    """A picture without a mask is cut out by GrabCut, at a size that LINE-2D's range of scales can reach."""
+    """A picture without a mask is cut out by GrabCut, at a size that LINE-2D's range of scales can reach.
+
+    One that has a box gets the same cut as spor_ros does.
+    """
     for name, files in labelled.pictures.items():
         for file in files:
             picture = cv2.imread(str(file))
             if (mask_file := file.with_suffix(".mask.png")).exists():
                 mask = cv2.imread(str(mask_file), cv2.IMREAD_GRAYSCALE)
+            elif labelled.box_in(file):
+                picture, mask, _ = labelled.view_in(file)
             else:
                 shrink = min(1, 200 / max(picture.shape))
                 picture = cv2.resize(picture, None, fx=shrink, fy=shrink)

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import time
 from pathlib import Path
 
@@ -12,7 +13,11 @@ from pycocotools.cocoeval import COCOeval
 from pycocotools.mask import iou
 
 from spor_ros import Library
-from spor_ros.media.pictures import pictures_in, read_view
+from spor_ros.core.aim import Aim
+from spor_ros.cutting.views import make_view
+from spor_ros.library.cutter import cutter
+from spor_ros.media.pictures import pictures_in, read_picture, read_view
+from spor_ros.recognisers import RIGID
 
 
 class LabelledSet:
@@ -23,6 +28,8 @@ class LabelledSet:
         self.name = self.folder.resolve().name
         self.frames = [self.folder / image["file_name"] for image in self._truth.imgs.values()]
         self.pictures = {each.name: pictures_in(each) for each in sorted((self.folder / "teach").iterdir())}
+        boxes = self.folder / "boxes.json"
+        self._boxes = json.loads(boxes.read_text()) if boxes.exists() else {}
         self._loose = self._truth.dataset.get("info", {}).get("match") == "centre"
 
     @property
@@ -39,7 +46,16 @@ class LabelledSet:
                 yield files[label["image_id"]], label["bbox"]
 
     def views(self, name):
-        return [read_view(picture) for picture in self.pictures[name]]
+        return [*map(self.view_in, self.pictures[name])]
+
+    def box_in(self, picture):
+        """The loose box round a teaching picture's object, in a set that has boxes in place of masks."""
+        return self._boxes.get(f"{picture.parent.name}/{picture.name}")
+
+    def view_in(self, picture):
+        if box := self.box_in(picture):
+            return make_view(read_picture(picture), cut=cutter(RIGID, Aim(box)))
+        return read_view(picture)
 
     def teach(self, folder):
         for name in self.pictures:

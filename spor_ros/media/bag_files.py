@@ -37,7 +37,7 @@ class Record(NamedTuple):
 
 
 @dataclass
-class Survey:
+class Contents:
     """What a bag holds. Topics without messages are left out."""
 
     topics: dict[str, Topic] = field(default_factory=dict)
@@ -51,8 +51,8 @@ class BagFiles:
     def __init__(self, path: Path) -> None:
         self._files = _listed_files(path) if path.is_dir() else [path]
 
-    def survey(self, on_damage: OnDamage) -> Survey:
-        survey = Survey()
+    def survey(self, on_damage: OnDamage) -> Contents:
+        survey = Contents()
         for part in self._parts(on_damage):
             kinds, counts, nanoseconds = part.contents()
             survey.counts += counts

@@ -14,7 +14,7 @@ ALL_KINDS = {IMAGE, COMPRESSED_IMAGE, CAMERA_INFO}
 UNWANTED_KINDS = {"auto": [], "raw": [COMPRESSED_IMAGE], "compressed": [IMAGE]}  # by transport
 
 
-class Survey:
+class GraphSurvey:
     def __init__(self, node: Node, transport: str) -> None:
         self.published: list[Topic] = []  #: the image and CameraInfo topics that have a publisher
         self.topics: list[Topic] = []  #: those that `transport` allows

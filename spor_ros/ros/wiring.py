@@ -8,7 +8,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ..media.topics import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, Topic, depth_of, info_of, is_ours
 from .feed import Source, terms_for
-from .survey import Survey
+from .survey import GraphSurvey
 
 FOLLOW_PERIOD = 0.25  # seconds between looks at the ROS graph
 INPUTS = "image", "camera_info", "depth"
@@ -31,7 +31,7 @@ class Wiring:
     """
 
     def __init__(self, owner: Node, listener: Node, transport: str) -> None:
-        self._node, self._transport, self._survey = listener, transport, Survey(listener, transport)
+        self._node, self._transport, self._survey = listener, transport, GraphSurvey(listener, transport)
         self._names = {each: owner.resolve_topic_name(each) for each in INPUTS}
         self.given = {
             each for each in INPUTS if self._names[each] != owner.resolve_topic_name(each, only_expand=True)

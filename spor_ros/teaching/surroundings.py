@@ -16,7 +16,7 @@ FRAMES = 100  # that one lesson keeps at most
 LIVE_STRIDE = 10  # frames, where their number is unknown
 
 
-class Survey(NamedTuple):
+class Findings(NamedTuple):
     """The new pictures, and by object those in which something passed for it."""
 
     added: list[Path]
@@ -26,7 +26,7 @@ class Survey(NamedTuple):
 
 def teach_background(
     library: Library, clips: list[Clip], progress: Callable[[Iterable, int], Iterable]
-) -> Survey:
+) -> Findings:
     detector = Detector(library.folder, auto_refresh=False)
     detector.library.refresh()
     files = library.background.add(progress(_spread(clips), min(sum(clip.length for clip in clips), FRAMES)))
@@ -36,7 +36,7 @@ def teach_background(
 
     before = {file: names_in(file) for file in files}
     detector.library.refresh()  # which also spares a detector that fit at its start
-    survey = Survey(files, {}, {})
+    survey = Findings(files, {}, {})
     for file, names in before.items():
         after = names_in(file) if names else set()
         for name in sorted(names):
