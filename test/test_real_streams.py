@@ -2,11 +2,18 @@
 
 from functools import cache
 
+import cv2
 import pytest
 
 from benchmark.streams import play, tricks_on
 from benchmark.videos import Video, read_picture, reports_of
 from spor_ros import Detector, Tracker
+from spor_ros.core.aim import Aim
+from spor_ros.core.observation import Observation
+from spor_ros.core.polygons import area_of, outline_of
+from spor_ros.core.view import View
+from spor_ros.cutting.cutout import cut_out
+from spor_ros.teaching.pupil import Pupil
 
 
 @pytest.fixture(scope="module")
@@ -51,3 +58,15 @@ def test_a_white_dish_stays_whole_whenever_the_camera_looks_away(setting, photog
         for n in range(first, 400)
     )
     assert video.judge(shots, reports_of(Tracker(Detector(models))))["recall"] > 0.9
+
+
+def test_a_lesson_on_a_cup_in_a_hand_keeps_views_without_the_desk(setting, photographs):
+    video = setting("cup-in-hand")[0]
+    (lesson,), seen = video.lessons.values(), Observation(video.frame(0))
+    mask = cut_out(seen, Aim(lesson["box"])).mask
+    pupil = Pupil(seen, mask, [View(seen.bgr, mask)], room=24)
+    for number in range(1, len(video) // 2):
+        pupil.watch(Observation(video.frame(number), number / video.rate))
+    outlines = [outline_of(view.mask) for view in pupil.views]
+    assert len(outlines) >= 8
+    assert min(area_of(each) / area_of(cv2.convexHull(each)) for each in outlines) > 0.85  # a cup is convex

@@ -32,7 +32,8 @@ LOOP_SLACK = 1.5  # pixels by which a loop misses the outline
 REAL_EDGE = 0.63  # a strength that a shaded side has, and a table's grain has not
 BEYOND_LOOP = -1.5  # log odds for what lies beyond it, such as a second dish of the same colour
 FILLED, UNFILLED_COST = 0.68, 2.0  # a figure that reaches less far towards a side is probably a part
-OWN_COLOUR, LIMB_REACH = 0.3, 0.96  # a limb's least log odds by colour, and its furthest reach
+BESIDE_LIMB, LIMB_REACH = 7, 0.97  # pixels round a limb that it is compared with, and its furthest reach
+LIKE_THE_BODY = 0.55  # its distance in colour from the body there, in that from the ground
 RAGGED_COST = 0.1
 COLOUR_CREDIT = 0.03  # where both are as good, the cut by colours has the finer outline
 AGREED_CREDIT = 0.06  # and what they agree on is free of the clutter that each takes in
@@ -111,11 +112,17 @@ def _limbs(box: Box, figure: np.ndarray, loop: np.ndarray) -> np.ndarray:
 
     Unlike clutter, they have the body's colours and end within the box.
     """
-    odds, limbs = box.canvas.colour_odds(figure & loop, ~figure), np.zeros_like(figure)
+    colours, limbs = box.canvas.colours, np.zeros_like(figure)
     count, parts = cv2.connectedComponents((figure & ~loop).view(np.uint8))
     for part in (parts == n for n in range(1, count)):
-        if odds[part].mean() > OWN_COLOUR and box.reach(part).max() < LIMB_REACH:
-            limbs |= part
+        beside = depth_in(~part) < BESIDE_LIMB
+        body, ground = beside & figure & loop, beside & ~figure
+        if body.any() and ground.any() and box.reach(part).max() < LIMB_REACH:
+            to_body, to_ground = (
+                np.linalg.norm(colours[part].mean(axis=0) - colours[each].mean(axis=0))
+                for each in (body, ground)
+            )
+            limbs |= part & (to_body < LIKE_THE_BODY * to_ground)
     return box.to_picture(depth_in(~limbs) <= LOOP_SLACK if limbs.any() else limbs)
 
 

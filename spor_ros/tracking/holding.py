@@ -42,8 +42,8 @@ OWN_BAND, GROUND_BAND = (
 )
 OWN_RATE, GROUND_RATE = 0.03, 0.3
 # When the light changes, the thing's old colours are soon the ground's. So they are learnt this much faster
-# for each level by which its mean colour moves in a frame, beyond a flicker.
-RELIGHTING_RATE, FLICKER = 0.1, 3.0
+# for each level by which both its mean colour and the ground's move in a frame, beyond a flicker.
+RELIGHTING_RATE, FLICKER = 0.2, 2.5
 NOISE = 2.0  # grey levels
 
 # It is lost below any of these.
@@ -125,7 +125,8 @@ class Hold:
         window = last.window._replace(corner=last.window.corner + shift)
         colours = cv2.transform(window.cut(seen), TO_COLOURS)
         flow = flow_between(before, cv2.extractChannel(colours, 0))
-        motion, ground_motion = fit_motion(flow, mask), fit_motion(flow, 255 - grow(mask, CLEARANCE))
+        around = 255 - grow(mask, CLEARANCE)
+        motion, ground_motion = fit_motion(flow, mask), fit_motion(flow, around)
         now = warped(colours, motion, window.size)
         sameness = correlation(last.colours, now, grow(mask, 1))
         if sameness < MIN_SAMENESS:
@@ -147,7 +148,9 @@ class Hold:
         self.turn = math.atan2(motion[0, 1] - motion[1, 0], motion[0, 0] + motion[1, 1])
         self._kept.append(kept[-1])
         own, ground = self._colours_beside()
-        relighting = math.dist(cv2.mean(last.colours, mask), cv2.mean(now, mask))
+        relighting = min(
+            math.dist(cv2.mean(last.colours, each), cv2.mean(now, each)) for each in (mask, around)
+        )
         self._own += min(OWN_RATE + RELIGHTING_RATE * max(relighting - FLICKER, 0), 1) * (own - self._own)
         self._ground += GROUND_RATE * (ground - self._ground)
         return True
