@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from ..core.recogniser import Fitted
 
 SEARCHES_PER_SECOND = 100  # of single objects; with more than 15, each waits longer than its period
-SETTLED_PATIENCE = 2.0  # periods that an object waits while all its instances are held
+SETTLED_PATIENCE = 3.0  # periods that an object waits while all its instances are held
 RECALLS_PER_SECOND = 20  # searches by learnt views, which cost three times as much
 
 

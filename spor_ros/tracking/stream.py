@@ -24,7 +24,7 @@ from .track import Track
 from .tracks import Tracks
 
 BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance may still be followed
-SAME_FIT = 0.8  # overlap of the fits to a surface and to edges, above which the latter is the finer
+SAME_FIT = 0.86  # overlap of the fits to a surface and to edges, above which the latter is the finer
 MAX_GAP = 1.0  # seconds between frames, beyond which nothing is held
 SAMPLES, THUMBNAIL = (80, 60), (20, 15)
 BLACK = 12  # grey levels that keep a logarithm from amplifying the noise in shadows
