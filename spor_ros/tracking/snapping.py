@@ -20,7 +20,7 @@ HALF_EDGE = 12.0  # a step in colour that counts half as an edge
 HALF_MISMATCH = 15.0  # the same for a pixel's change of colour between frames
 # An edge is worth 1 to an offset, and each pixel inside it that has the thing's colour, or motion, these.
 COLOUR_WORTH, MOTION_WORTH = 0.08, 0.24
-SHRINK = 0.019  # the cost of such a pixel, so that what only clings to the thing falls away
+SHRINK = 0.008  # the cost of such a pixel, so that what only clings to the thing falls away
 OFFSET_COST, BEND_COST = 0.027, 0.14  # for each pixel, and for a squared step from one point to the next
 CREST, FAINT = 2, f32(0.5)  # pixels to either side that an edge spans, and the weight of staying put
 OWN_WAY = 0.8  # share of the move that no affine map explains, which a point makes all the same
