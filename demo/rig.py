@@ -21,7 +21,7 @@ from std_msgs.msg import Header
 
 from spor_ros.ros import messages
 
-PATIENCE = 120  # seconds, so that a first start on a slow machine can compile
+PATIENCE = 300  # seconds, so that a first start on a slow machine can compile
 THIS_MACHINE_ONLY = Path(__file__).parents[1] / "scripts/environment/this_machine_only.xml"
 
 
