@@ -43,7 +43,8 @@ class Locator:
     def __init__(self, library: LoadedLibrary) -> None:
         self._library = library
         self._holes = lru_cache(CACHED_VIEWS)(self._read_holes)
-        self._warned: set[str] = set()
+        self._refused: set[str] = set()  # the objects that each of the two warnings has named
+        self._unplaced: set[str] = set()
 
     def with_holes(self, detection: Detection) -> Detection:
         """With those of the view that matched."""
@@ -75,10 +76,14 @@ class Locator:
     def warn_of_misfits(self, found: list[Match], reported: list[Match], seen: Observation) -> None:
         """Once for each object: a wrong width would otherwise hide it without a word."""
         for match in found if seen.depth else ():
-            if match.log_odds > PLAIN and match.name not in self._warned and not in_place_of(match, reported):
+            if (
+                match.log_odds > PLAIN
+                and match.name not in self._refused
+                and not in_place_of(match, reported)
+            ):
                 fitted = self._library.fitted().get(match.name)
                 if objection := testimony(match, fitted.sizes if fitted else None, seen).objection:
-                    self._warned.add(match.name)
+                    self._refused.add(match.name)
                     log.warning(
                         "A thing that looks like %r is not reported, because %s. "
                         "If it is the object, check depth_scale, and the width.",
@@ -100,8 +105,8 @@ class Locator:
 
     def _sizes_agree(self, name: str, measured: float, known: float) -> bool:
         agree = 1 / MAX_SIZE_RATIO < measured / known < MAX_SIZE_RATIO
-        if not agree and name not in self._warned:
-            self._warned.add(name)
+        if not agree and name not in self._unplaced:
+            self._unplaced.add(name)
             log.warning(
                 "Depth makes %r %.2g m long, but its width makes it %.2g m, so it gets no position. "
                 "Check depth_scale, and the width.",

@@ -184,7 +184,7 @@ def test_a_damaged_object_can_be_removed_and_restored(models, damage):
     assert [*library.catalogue().faults] == [models / "mug"]
 
 
-@pytest.mark.parametrize("width", [11.6, 0.0001, np.nan])
+@pytest.mark.parametrize("width", [11.6, 0.0001, 0, np.nan])
 def test_an_impossible_width_is_reported_and_not_stored(models, width):
     library = Library(models)
     with pytest.raises(InputError, match="a width must be"):

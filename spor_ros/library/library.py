@@ -111,7 +111,8 @@ class Library:
         """Add those of the views that the object lacks. `width` is in metres, in the first of them."""
         check_name(name)
         encoded = views.encode(new)
-        width = width or views.measured_width(next(iter(encoded.values())))
+        if width is None:
+            width = views.measured_width(next(iter(encoded.values())))
         check_width(width)
         with self._changing(create=True) as catalogue:
             kind = _kind_of(taught := catalogue.get(name), kind)

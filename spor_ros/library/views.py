@@ -59,13 +59,15 @@ def measured_width(view: View) -> float | None:
 
 def sizes_of(taught: TaughtObject) -> Sizes | None:
     """As depth measured them. A `width` is the user's last word: the others are scaled to agree with it."""
+    if taught.kind != RIGID:  # a cable's length depends on how it lies
+        return None
     pictures = taught.pictures
     stored = {n: size for n, picture in enumerate(pictures) if (size := read_size(picture))}
     lengths, scale = {n: size.length for n, size in stored.items()}, 1.0
     if taught.width:
         typed = taught.width * _span(read_view(pictures[0]).mask)
         scale = typed / lengths.setdefault(0, typed)
-    if not lengths or taught.kind != RIGID:  # a cable's length depends on how it lies
+    if not lengths:
         return None
     height = min((size.height for size in stored.values() if size.height is not None), default=0)
     return Sizes(

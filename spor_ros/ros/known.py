@@ -13,7 +13,7 @@ from .clocks import seconds_of
 from .markers import known_markers
 from .messages import TYPES
 from .qos import LATCHED
-from .sighting import Sighting
+from .result import Result
 
 
 class KnownObjects:
@@ -27,8 +27,8 @@ class KnownObjects:
         self._told, self._drawn = False, False
         self.publish()
 
-    def note(self, sighting: Sighting) -> None:
-        self._set(Header(stamp=sighting.header.stamp, frame_id=sighting.survey.frame), sighting.survey.known)
+    def note(self, result: Result) -> None:
+        self._set(Header(stamp=result.header.stamp, frame_id=result.survey.frame), result.survey.known)
 
     def clear(self) -> None:
         self._set(self._header, [])

@@ -15,7 +15,7 @@ from ..media.drawing import caption, colour_of
 from ..space.locating import at_depth, central_ray
 from ..space.memory import Known
 from .messages import TYPES, point, pose, vector
-from .sighting import Sighting
+from .result import Result
 
 PLANE = 1.0  # metres in front of the camera, where objects of unknown range are drawn
 LINE_WIDTH, TEXT_HEIGHT = 0.004, 0.03  # for each metre of range
@@ -25,14 +25,14 @@ FRESH, FADED, HALF_LIFE = 0.8, 0.15, 60.0  # a remembered thing's opacity, and t
 AXIS_COLOURS = [ColorRGBA(r=r, g=g, b=b, a=1.0) for r, g, b in np.eye(3).repeat(2, axis=0).tolist()]
 
 
-def markers(sighting: Sighting, namespace: str) -> MarkerArray:
+def markers(result: Result, namespace: str) -> MarkerArray:
     """An outline, a label and axes, or a curvilinear axis, for each object, in place of the last frame's."""
-    camera = sighting.camera or Pinhole.typical(*sighting.bgr.shape[1::-1])
-    drawn = [Marker(header=sighting.header, action=Marker.DELETEALL)]
-    for detection in sighting.detections:
+    camera = result.camera or Pinhole.typical(*result.bgr.shape[1::-1])
+    drawn = [Marker(header=result.header, action=Marker.DELETEALL)]
+    for detection in result.detections:
         distance = float(detection.location.centre[2]) if detection.location else PLANE
         for part, marker in _parts(detection, camera, distance).items():
-            marker.header, marker.lifetime = sighting.header, LIFETIME
+            marker.header, marker.lifetime = result.header, LIFETIME
             marker.ns, marker.id = f"{namespace}/{part}".lstrip("/"), detection.track_id
             drawn.append(marker)
     return MarkerArray(markers=drawn)

@@ -15,7 +15,7 @@ from tf2_msgs.msg import TFMessage
 
 from ..library.taught_object import slug
 from ..media import detection_messages
-from .sighting import Sighting
+from .result import Result
 
 JPEG_QUALITY = 80
 #: For detection_messages.
@@ -23,9 +23,9 @@ TYPES = SimpleNamespace(**vars(geometry_msgs.msg) | vars(vision_msgs.msg), Heade
 _CLOUD_POINT = np.dtype([("xyz", "<f4", 3), ("label", "<u4")])  # PCL's PointXYZL
 
 
-def transforms(sighting: Sighting, namespace: str) -> TFMessage:
+def transforms(result: Result, namespace: str) -> TFMessage:
     """A frame for each located track, and one for the best remembered thing of each name."""
-    header, survey = sighting.header, sighting.survey
+    header, survey = result.header, result.survey
     frames = {
         f"{slug(each.name)}_{each.track_id}": (header, pose(each.location.centre, each.angle))
         for each in survey.detections

@@ -21,7 +21,7 @@ from .known import KnownObjects
 from .markers import markers
 from .messages import TYPES
 from .qos import LATCHED, PICTURES, RESULTS
-from .sighting import Sighting
+from .result import Result
 
 
 class Outputs:
@@ -43,19 +43,19 @@ class Outputs:
         self._label_info = node.create_publisher(LabelInfo, "label_info", LATCHED)
         self._vision_info = node.create_publisher(VisionInfo, "vision_info", LATCHED)
 
-    def publish(self, sighting: Sighting, oriented_boxes: bool) -> None:
-        header, namespace = sighting.header, self._node.get_namespace()
-        self._detections.publish(array := detections_2d(TYPES, header, sighting.detections, oriented_boxes))
+    def publish(self, result: Result, oriented_boxes: bool) -> None:
+        header, namespace = result.header, self._node.get_namespace()
+        self._detections.publish(array := detections_2d(TYPES, header, result.detections, oriented_boxes))
         self.finders.see(array)
-        if (frames := messages.transforms(sighting, namespace)).transforms:
+        if (frames := messages.transforms(result, namespace)).transforms:
             self._tf.publish(frames)
 
-        drawing = cache(lambda: draw(sighting.bgr, sighting.detections))
+        drawing = cache(lambda: draw(result.bgr, result.detections))
         extras = {
-            self._detections_3d: lambda: detections_3d(TYPES, header, sighting.detections),
-            self._cloud: lambda: self._cloud_of(sighting),
-            self._mask: lambda: self._mask_of(sighting),
-            self._markers: lambda: markers(sighting, namespace),
+            self._detections_3d: lambda: detections_3d(TYPES, header, result.detections),
+            self._cloud: lambda: self._cloud_of(result),
+            self._mask: lambda: self._mask_of(result),
+            self._markers: lambda: markers(result, namespace),
             self._debug: lambda: messages.image(header, drawing()),
             self._debug_jpeg: lambda: messages.compressed_image(header, drawing()),
         }
@@ -83,17 +83,17 @@ class Outputs:
             )
         self._version, self._min_score = version, min_score
 
-    def _cloud_of(self, sighting: Sighting) -> PointCloud2:
-        camera, depth = sighting.camera, sighting.depth
+    def _cloud_of(self, result: Result) -> PointCloud2:
+        camera, depth = result.camera, result.depth
         pieces = [
             (cloud_of(each, camera, depth), each.track_id or 0)
-            for each in sighting.detections
+            for each in result.detections
             if camera and depth
         ]
-        return messages.cloud(sighting.header, pieces)
+        return messages.cloud(result.header, pieces)
 
-    def _mask_of(self, sighting: Sighting) -> Image:
+    def _mask_of(self, result: Result) -> Image:
         # An object may be seen a moment before it is announced.
-        seen = {detection.name: self._class_ids[detection.name] for detection in sighting.detections}
-        labels = label_image(sighting.bgr.shape, sighting.detections, dict(self._class_ids) | seen)
-        return messages.image(sighting.header, labels)
+        seen = {detection.name: self._class_ids[detection.name] for detection in result.detections}
+        labels = label_image(result.bgr.shape, result.detections, dict(self._class_ids) | seen)
+        return messages.image(result.header, labels)

@@ -129,7 +129,7 @@ class TrainerNode(Node):
         with closing(self._photographer.film()) as film:
             first, lack = next(film)
             mask = lesson.cut(first.bgr, first.camera, first.depth)
-            lesson.add_view(first.bgr, mask, first.camera, first.depth)
+            view = lesson.add_view(first.bgr, mask, first.camera, first.depth)
             if request.seconds:
                 frames = (shot.seen for shot in self._until_cancelled(film))
                 lesson.follow(
@@ -137,7 +137,7 @@ class TrainerNode(Node):
                 )
         self._check_not_cancelled()
         review = lesson.finish()
-        if review.taught.width is None and not any("No width" in each for each in review.warnings):
+        if review.taught.width is None and view.size is None:  # else the lesson has said why
             reason = lack or "the depth has too few readings on the object"
             review.lines.append(f"No width was stored: {reason}.")
         return review

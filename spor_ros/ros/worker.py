@@ -1,4 +1,4 @@
-"""The active detector: frames in, the newest first, and sightings out."""
+"""The active detector: frames in, the newest first, and results out."""
 
 import math
 import threading
@@ -22,7 +22,7 @@ from .clocks import seconds_of
 from .health import Health
 from .outputs import Outputs
 from .parameters import Parameters
-from .sighting import Sighting
+from .result import Result
 from .transform_listener import TransformListener
 from .wiring import Wiring
 
@@ -129,9 +129,9 @@ class Worker(threading.Thread):
         with self._listener.updated():
             self._world.memory.forget(but=detector.library.objects)
             survey = self._world.survey(seen, header.frame_id, detections)
-            sighting = Sighting(header, bgr, camera, seen.depth, survey)
-            self._outputs.known.note(sighting)
-        self._outputs.publish(sighting, parameters["oriented_boxes"])
+            result = Result(header, bgr, camera, seen.depth, survey)
+            self._outputs.known.note(result)
+        self._outputs.publish(result, parameters["oriented_boxes"])
         self._health.problems.update("TF", survey.problem, TF_DISCOVERY)
         self._health.count(header, arrived, self._detection_time)
 

@@ -114,8 +114,9 @@ class Lesson:
 
     def add_view(
         self, image: np.ndarray, mask: np.ndarray, camera: Pinhole | None = None, depth: Depth | None = None
-    ) -> None:
-        self._views.append(make_view(image, mask, camera=camera, depth=depth))
+    ) -> View:
+        self._views.append(view := make_view(image, mask, camera=camera, depth=depth))
+        return view
 
     def follow(
         self,

@@ -42,7 +42,7 @@ class SecondLook:
         return matches
 
     def _judged(self, match: Match) -> Match:
-        looked = self._looked_at(match)
+        looked = self._looked_at(match, self._by_depth(match))
         if looked.log_odds > match.log_odds:
             return looked
         return replace(match, log_odds=min(match.log_odds, looked.log_odds + LENIENCE))
@@ -55,22 +55,22 @@ class SecondLook:
         )
         for match in self._learner.hopefuls(self._name, self._fitted.model, learnt, self._seen):
             is_wanted = not self._is_on_trial(match) if self._is_held(match) else is_missing
-            if is_wanted and self._doubt(match) < MAX_DOUBT:
-                yield self._looked_at(match)
+            if not is_wanted or (by_depth := self._by_depth(match)) <= -MAX_DOUBT:
+                continue
+            if self._fitted.doubt(match, self._seen) < MAX_DOUBT:
+                yield self._looked_at(match, by_depth)
 
-    def _doubt(self, match: Match) -> float:
-        objection = -testimony(match, self._fitted.sizes, self._seen).log_odds
-        return objection if objection >= MAX_DOUBT else self._fitted.doubt(match, self._seen)
+    def _by_depth(self, match: Match) -> float:
+        return testimony(match, self._fitted.sizes, self._seen).log_odds
 
     def _passes(self, match: Match, floor: float) -> bool:
         if match.log_odds + max((track.expects(match) for track in self._tracks), default=0) < floor:
             return False
         return Hold(self._seen, match.outline).edge >= CLEAR_EDGE
 
-    def _looked_at(self, match: Match) -> Match:
+    def _looked_at(self, match: Match, by_depth: float) -> Match:
         log_odds = match.log_odds
         if not match.looked_at:
-            by_depth = testimony(match, self._fitted.sizes, self._seen).log_odds
             log_odds = self._learner.look_closer(match, self._seen) + min(by_depth, DEPTH_SHARE * by_depth)
         if (
             self._confirmed

@@ -10,7 +10,7 @@ from ..core.detection import Detection
 from ..space.world import Survey
 
 
-class Sighting(NamedTuple):
+class Result(NamedTuple):
     header: Header
     bgr: np.ndarray
     camera: Pinhole | None
