@@ -42,6 +42,12 @@ def test_a_held_thing_leaves_no_ghost(detector, instead):
     assert "duck" not in {each.name for found in results[len(FRAMES) + 1 :] for each in found}
 
 
+def test_a_held_thing_survives_a_dimmed_lamp(detector):
+    tracker = Tracker(detector, learn=False)
+    ((found,),) = play(tracker, [*FRAMES, cv2.convertScaleAbs(FRAMES[-1], alpha=0.6)])[-1:]
+    assert (found.held, found.track_id) == (True, 1)
+
+
 @pytest.mark.parametrize(("learn", "forget", "count"), [(True, False, 1), (False, False, 0), (True, True, 0)])
 def test_a_learnt_view_finds_the_thing_in_another_place(models, learn, forget, count):
     tracker = Tracker(Detector(models), learn=learn)

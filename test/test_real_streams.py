@@ -6,6 +6,7 @@ import cv2
 import pytest
 
 from benchmark.streams import play, tricks_on
+from benchmark.tricks import WATCHED, moments, painted_out
 from benchmark.videos import Video, read_picture, reports_of
 from spor_ros import Detector, Tracker
 from spor_ros.core.aim import Aim
@@ -47,6 +48,15 @@ def test_a_held_thing_leaves_no_ghost_and_is_found_in_another_room(setting, phot
     found = outcomes.pop("found in another room")
     assert sum(found) >= len(found) - 1 >= 5
     assert sum(map(sum, outcomes.values())) <= 1  # of 40; the glass of tea once passes for the missing cup
+
+
+def test_a_white_bowl_that_is_taken_away_leaves_no_ghost_on_the_grey_desk(setting, photographs):
+    video, models, *_ = setting("bowl")
+    ghosts = [
+        moment.haunts([], [painted_out(*shot) for shot in moment.shots[:WATCHED]])
+        for moment in moments(video, Detector(models), 16)
+    ]
+    assert ghosts == [False] * 15
 
 
 @pytest.mark.parametrize(("first", "lead"), [(2, 2), (3, -2), (5, 6)])

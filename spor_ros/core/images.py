@@ -7,6 +7,7 @@ from ..errors import InputError
 
 MAX_PIXELS = 64_000_000  # twice 8K, and a phone's full resolution
 MAX_SIDE = 16_384
+BLACK = 12  # grey levels that keep a logarithm from amplifying the noise in shadows
 TELLING_CONTRAST = 40  # grey levels; with less, compression leaves a colour picture no colour either
 
 

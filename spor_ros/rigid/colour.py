@@ -1,5 +1,7 @@
 """Search area: how likely each colour is to belong to an object rather than to the scene."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -75,6 +77,7 @@ def bins_of(colours: np.ndarray) -> np.ndarray:
     return bins
 
 
+@cache
 def _blur_matrix(size: int, sigma: float) -> np.ndarray:
     return cv2.GaussianBlur(np.eye(size, dtype=f32), (0, 1), sigma, borderType=cv2.BORDER_REFLECT)
 

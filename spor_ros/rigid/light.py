@@ -5,13 +5,14 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from ..core.images import BLACK
+
 SAMPLES = 2500  # enough for a stable white, few enough to cost nothing
 WHITEST_SHARE = 0.1
 DARK_LEVEL = 25  # below this there is no white to measure
 BRIGHT_LEVEL = 190.0  # where a well-exposed picture has its 95th percentile
 EXPOSURE_POWER = 0.5  # a dim picture may be of a dark scene, so exposure is only half corrected
-BLACK_OFFSET = 12.0  # keeps the logarithm from amplifying the noise in shadows
-UNITS_PER_LOG = 255 / np.log1p(330 / BLACK_OFFSET)  # with room for gains above 1
+UNITS_PER_LOG = 255 / np.log1p(330 / BLACK)  # with room for gains above 1
 OPPONENT_AXES = np.array([[0.2, 0.5, 0.3, 0], [0, -0.8, 0.8, 128], [0.6, -0.3, -0.3, 128]], np.float32)
 NO_GAIN = np.ones(3)
 
@@ -45,7 +46,7 @@ def to_opponent(bgr: np.ndarray, gains: np.ndarray = NO_GAIN) -> np.ndarray:
 
 @lru_cache(4)  # a frame's crops all have its gains
 def _log_table(*gains: float) -> np.ndarray:
-    logs = UNITS_PER_LOG * np.log1p(np.arange(256)[:, None] * gains / BLACK_OFFSET)
+    logs = UNITS_PER_LOG * np.log1p(np.arange(256)[:, None] * gains / BLACK)
     return np.minimum(logs + 0.5, 255).astype(np.uint8)[None]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..core.images import grow
+from ..core.images import BLACK, grow
 from ..core.jit import f32, kernel
 from ..core.match import INTERIOR_POINTS
 from ..core.observation import Observation
@@ -50,6 +50,8 @@ NOISE = 2.0  # grey levels
 MIN_SAMENESS, MIN_EDGE, MIN_IN_FRAME = 0.65, 0.42, 0.55
 MIN_KEPT, MIN_KEPT_SLOWLY = 0.45, 0.2  # of its area after a moment, and after a while, as when it is covered
 MOMENT, WHILE = 5, 30  # frames
+# Sameness that a step in its lightness costs, for each factor of e. A lamp changes nothing else.
+STEP_COST = 0.5
 # And it is steady, and fit to learn from, above these.
 STEADY_SAMENESS, STEADY_KEPT, STEADY_EDGE = 0.85, 0.8, 0.6
 IDENTITY = np.eye(2, 3)
@@ -129,7 +131,9 @@ class Hold:
         motion, ground_motion = fit_motion(flow, mask), fit_motion(flow, around)
         now = warped(colours, motion, window.size)
         sameness = correlation(last.colours, now, grow(mask, 1))
-        if sameness < MIN_SAMENESS:
+        means = [[cv2.mean(each, part) for each in (last.colours, now)] for part in (mask, around)]
+        was, lightness = (colour[0] + BLACK for colour in means[0])
+        if sameness - STEP_COST * abs(math.log(lightness / was)) < MIN_SAMENESS:
             return False
         # Snap the moved outline onto edges.
         expected = mapped(last.window.inward(last.outline), motion)
@@ -148,9 +152,7 @@ class Hold:
         self.turn = math.atan2(motion[0, 1] - motion[1, 0], motion[0, 0] + motion[1, 1])
         self._kept.append(kept[-1])
         own, ground = self._colours_beside()
-        relighting = min(
-            math.dist(cv2.mean(last.colours, each), cv2.mean(now, each)) for each in (mask, around)
-        )
+        relighting = min(math.dist(old, new) for old, new in means)
         self._own += min(OWN_RATE + RELIGHTING_RATE * max(relighting - FLICKER, 0), 1) * (own - self._own)
         self._ground += GROUND_RATE * (ground - self._ground)
         return True

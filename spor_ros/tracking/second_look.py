@@ -15,6 +15,7 @@ from .track import PROOF, Track, is_sure
 MAX_LOOKS = 4  # at one object's matches in a frame
 LENIENCE = 0.2  # log odds by which a match may keep more than the look gives it, which misses new sides
 RIVALRY = 1.0  # log odds: beside a confirmed instance, a doubtful one is more often a lookalike than a twin
+MAX_GROWTH = 2.0  # factor by which a thing's size may change while it is out of sight
 PLAIN = 1.0  # log odds above the threshold at which a match needs no help
 CLEAR_EDGE = 0.58  # round what only the look finds: a bare wall has the surface of many plain things
 ON_TRIAL = PROOF - 0.2  # the most log odds that a view on trial can give
@@ -72,15 +73,17 @@ class SecondLook:
         log_odds = match.log_odds
         if not match.looked_at:
             log_odds = self._learner.look_closer(match, self._seen) + min(by_depth, DEPTH_SHARE * by_depth)
-        if (
-            self._confirmed
-            and not self._is_held(match)
-            and not any(track.is_missed for track in self._tracks)
-        ):
+        if self._is_another(match):
             log_odds -= RIVALRY
         if self._is_on_trial(match):
             log_odds = min(log_odds, ON_TRIAL)
         return replace(match, log_odds=log_odds, looked_at=True)
+
+    def _is_another(self, match: Match) -> bool:
+        """Whether there are trusted instances, held or just lost, and it can be none of them."""
+        missed = [track for track in self._tracks if track.is_missed]
+        may_be_back = any(track.size_ratio(match) < MAX_GROWTH for track in missed)
+        return bool(self._confirmed or missed) and not (may_be_back or self._is_held(match))
 
     def _is_held(self, match: Match) -> bool:
         return any(track.could_be(match, self._seen.seconds) for track in self._confirmed)

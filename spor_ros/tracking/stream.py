@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.boxes import overlap
 from ..core.competition import explains
+from ..core.images import BLACK
 from ..core.match import Match
 from ..core.observation import Observation
 from ..core.opinion import Opinion
@@ -27,7 +28,6 @@ BENEFIT_OF_DOUBT = 2.0  # log odds below the threshold at which a known instance
 SAME_FIT = 0.86  # overlap of the fits to a surface and to edges, above which the latter is the finer
 MAX_GAP = 1.0  # seconds between frames, beyond which nothing is held
 SAMPLES, THUMBNAIL = (80, 60), (20, 15)
-BLACK = 12  # grey levels that keep a logarithm from amplifying the noise in shadows
 CUT = 0.18  # mean change in the logarithms of a thumbnail, which motion hardly makes
 
 

@@ -83,8 +83,12 @@ class Track:
         """The log odds that a match gains for being where this instance was lost."""
         if not (self.is_missed and match.looked_at):
             return 0
-        size = math.sqrt((area_of(match.outline) + 1) / (area_of(self.match.outline) + 1))
-        return EXPECTED * (1 / SIMILAR_SIZE < size < SIMILAR_SIZE and self.distance(match, self.seen) < NEAR)
+        return EXPECTED * (self.size_ratio(match) < SIMILAR_SIZE and self.distance(match, self.seen) < NEAR)
+
+    def size_ratio(self, match: Match) -> float:
+        """The larger of the two over the smaller."""
+        smaller, larger = sorted(area_of(each.outline) + 1 for each in (match, self.match))
+        return math.sqrt(larger / smaller)
 
     def vouch_for(self, log_odds: float) -> float:
         """The log odds of a match that continues this track from the previous frame."""
