@@ -7,6 +7,7 @@ from helpers import names, overlap
 from demo import solids
 from demo.scene import DUCK, MUG, Thing, photograph, portrait
 from spor_ros import Detector, Library
+from spor_ros.explaining import explain
 from spor_ros.rigid.search.crowds import MAX_INSTANCES
 
 
@@ -54,3 +55,14 @@ def test_a_ball_does_not_pass_for_a_mug_of_its_colour(tmp_path, yaws, size):
         Library(tmp_path).teach("mug", *portrait(MUG._replace(yaw=yaw)))
     balls = [Thing(solids.ball, MUG.colour, 300, 280, size)] * bool(size)
     assert Detector(tmp_path).detect(photograph(*balls).bgr) == []
+
+
+def test_many_objects_leave_their_search_to_those_whose_colours_are_in_sight(models):
+    for number, colour in enumerate([(200, 40, 200), (220, 200, 0), (130, 0, 255)]):
+        Library(models).teach(f"absent {number}", *portrait(MUG._replace(colour=colour)))
+    detector, bgr = Detector(models), photograph(DUCK.at(320, 270, size=45)).bgr
+    run = detector.run(detector.observe(bgr))
+    assert names(run.detections) == ["duck"]
+    regions = {name: stages.regions.shape[1] for name, stages in run.seen.searches.items()}
+    assert regions["duck"] > 0 == regions["absent 0"] == regions["absent 1"]
+    assert "its taught colours are not in sight" in explain(detector, run, "absent 0").verdict

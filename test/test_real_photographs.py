@@ -41,7 +41,7 @@ def over(files, detector):
         ("lmo-12-light", 0.64),
         ("lmo-12-closeup", 0.67),
         ("lmo-1", 0.54),
-        ("lmo-renders", 0.39),
+        ("lmo-renders", 0.5),
         ("bookend-1", 0.98),
         ("table-12", 0.97),
     ],

@@ -15,6 +15,8 @@ CHROMA_REACH = f32(16.5)  # bins from grey that an endless chroma would reach
 
 # How much an object's colours change between teaching and use, as deviations of log gains.
 EXPOSURE_SPREAD, CAST_SPREAD, SATURATION_SPREAD = 0.22, 0.05, 0.1
+#: Gains by which another camera's colours, or a renderer's, may differ: warmer, cooler, greener and pinker.
+CASTS = np.exp([(-0.09, 0, 0.09), (0.09, 0, -0.09), (-0.05, 0.1, -0.05), (0.05, -0.1, 0.05)])
 
 # How much a colour counts against the object for being common in the frame, and around it when taught.
 FRAME_WEIGHT, SURROUNDINGS_WEIGHT = f32(1.5), f32(1)

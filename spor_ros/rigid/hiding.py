@@ -24,7 +24,7 @@ SQUARE = np.ones((3, 3), np.uint8)
 def with_hidden_parts(match: RigidMatch, frame: Frame) -> RigidMatch:
     if match.log_odds < WORTH_IT or match.cues[FOREIGN_SHARE] < LEAST_SHARE:
         return match
-    closeups, own = match.model.closeups, match.model.own_colours
+    closeups, own = match.model.closeups, match.model_in(frame).own_colours
     to_level_0 = chained(match.placement, closeups.to_view[match.template])
     seen = frame.crops(to_level_0[None], CROP)[0, SLACK:-SLACK, SLACK:-SLACK]
     depth = closeups.depth[match.template].reshape(SIDE, SIDE)

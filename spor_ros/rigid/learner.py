@@ -60,6 +60,7 @@ class RigidLearner(Learner[Model, RigidMatch]):
         templates = make_templates([sprite._replace(from_picture=from_picture)])
         return taught._replace(
             own_colours=own,
+            recoloured=np.empty(0),
             classifier=classifier_like(
                 taught.classifier, anchors, describe(frame.pyramid, likelihood, regions)
             ),

@@ -20,4 +20,12 @@ class RigidMatch(Match):
     fit: float  #: how well the object fits the pixels there, to compare with a twin
 
     def colour_shares(self, points: np.ndarray, seen: Observation) -> np.ndarray:
-        return self.model.own_colours[seen.once(Frame).bins_at(points)]
+        frame = seen.once(Frame)
+        return self.model_in(frame).own_colours[frame.bins_at(points)]
+
+    def model_in(self, frame: Frame) -> Model:
+        """Under the cast that best explains the colours where it is expected."""
+        if not len(self.model.recoloured):
+            return self.model
+        bins = frame.bins_at(self.interior + self.drift)
+        return max(self.model.casts(), key=lambda model: model.own_colours[bins].sum())

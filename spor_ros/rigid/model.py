@@ -17,5 +17,10 @@ class Model(NamedTuple):
     templates: Templates
     portraits: Portraits
     closeups: Closeups
+    recoloured: np.ndarray = np.empty(0)  # its own colours under other casts, if its light is unknown
     expected: np.ndarray = np.empty(0)  # of its true size: see ranging.py
     last_pose: np.ndarray = np.empty(0)  # of a learnt model's last view, in the frame that showed it
+
+    def casts(self) -> list["Model"]:
+        """Itself, and then itself in each of the other colours that a camera may give it."""
+        return [self, *(self._replace(own_colours=colours) for colours in self.recoloured)]

@@ -22,8 +22,9 @@ from .refitting import refit
 from .search import lookalikes as lookalike_search
 from .search.acceptance import accept
 from .search.crowds import Crowd
+from .search.effort import efforts_for
 from .search.ranging import expected_of
-from .search.stages import Candidates, effort_for, examine, follow
+from .search.stages import Candidates, examine, follow
 from .search.twins import tell_apart
 
 
@@ -53,7 +54,7 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
         for match in known:
             if match.model is all_models[match.name]:  # a pose means nothing to a model that was fitted anew
                 crowd.follow(match.name, _follow(match, seen.once(Frame)))
-        crowd.search(dict.fromkeys(models, effort_for(len(floors), seen)))
+        crowd.search(efforts_for(models, len(floors), seen))
         matches = (match for match in tell_apart(crowd.matches()) if match.log_odds > floors[match.name])
         return [with_hidden_parts(match, seen.once(Frame)) for match in matches]
 
@@ -87,7 +88,8 @@ class RigidRecogniser(Recogniser[Model, RigidMatch]):
 
 
 def _follow(match: RigidMatch, frame: Frame) -> Candidates:
-    return follow(match.model, frame, match.template, match.placement, match.odds, match.drift / frame.scale)
+    drift = match.drift / frame.scale
+    return follow(match.model_in(frame), frame, match.template, match.placement, match.odds, drift)
 
 
 RIGID_RECOGNISER = RigidRecogniser()

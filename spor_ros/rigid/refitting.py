@@ -17,6 +17,8 @@ def refit(match: RigidMatch, view: int, pose: np.ndarray, seen: Observation) -> 
         placement = (
             chained(pose, np.linalg.inv(model.templates.from_picture[template])) / frame.scale[:, None]
         )
-        candidates = follow(model, frame, template, placement.astype(f32), match.odds, np.zeros(2))
+        candidates = follow(
+            match.model_in(frame), frame, template, placement.astype(f32), match.odds, np.zeros(2)
+        )
         return next(iter(accept(match.name, model, candidates, frame, -np.inf)), None)
     return None

@@ -11,6 +11,7 @@ from .light import DARK_LEVEL, NO_GAIN, estimate_gains, sample_pixels
 
 SPRITE_SIZE = 64.0  # root of the object's area, in pixels
 MARGIN = 8  # pixels that are always there round the object
+MIN_GROUND, PURE_WHITE = 20, 248  # samples round the object, and a grey level
 DOUBTFUL_CAST = 0.2  # a weaker cast in a close picture is as likely the table's colour as the lamp's
 
 
@@ -45,12 +46,24 @@ def make_sprite(view: View, gains: np.ndarray | None = None) -> Sprite:
     )
 
 
+def hides_its_light(view: View) -> bool:
+    """Whether it is a render or a product shot: pure black or white says nothing of the lamp."""
+    ground = _ground_of(view)
+    return _is_black(ground) or bool(np.percentile(ground, 25) >= PURE_WHITE)
+
+
+def _ground_of(view: View) -> np.ndarray:
+    return sample_pixels(view.bgr)[:, sample_pixels(grow(view.mask, 2)[..., None])[0] == 0]
+
+
+def _is_black(ground: np.ndarray) -> bool:
+    return ground.shape[1] < MIN_GROUND or bool(np.percentile(ground, 95) <= DARK_LEVEL)
+
+
 def gains_of(view: View) -> np.ndarray:
-    pixels = sample_pixels(view.bgr)
-    surroundings = pixels[:, sample_pixels(grow(view.mask, 2)[..., None])[0] == 0]
-    if surroundings.shape[1] < 20 or np.percentile(surroundings, 95) <= DARK_LEVEL:
+    if _is_black(_ground_of(view)):
         return NO_GAIN  # the object alone cannot tell its colour from the lamp's
-    gains = estimate_gains(pixels)
+    gains = estimate_gains(sample_pixels(view.bgr))
     cast = np.log(gains / gains[1])
     return gains[1] * np.exp(cast * (cast @ cast) / (cast @ cast + DOUBTFUL_CAST**2))
 

@@ -8,7 +8,7 @@ from ...core.images import as_seen
 from ...core.observation import SMALLEST_OBJECT, Observation
 from ...core.view import View
 from ..closeups import make_closeups
-from ..colour import learn_colours, likelihood_table
+from ..colour import CASTS, learn_colours, likelihood_table
 from ..frame import Frame
 from ..light import NO_GAIN
 from ..model import Model
@@ -17,7 +17,7 @@ from ..portraits import make_portraits
 from ..search.bayes import REGION_SIZE, Classifier, describe, fit_classifier
 from ..search.regions import select_regions
 from ..search.stages import REGIONS
-from ..sprites import make_sprite, object_pixels, surrounding_pixels
+from ..sprites import hides_its_light, make_sprite, object_pixels, surrounding_pixels
 from ..templates import make_templates, trace_outline
 from .synthesis import Scene, Synthesiser
 
@@ -43,8 +43,11 @@ def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) 
     )
     anchors = np.array([trace_outline(sprite, ANCHORS, ANCHOR_BLUR) for sprite in sprites])
     classifier = _learn_regions(anchors, own, surrounding, frames, rng)
+    casts = CASTS if not grey and all(map(hides_its_light, views)) else CASTS[:0]
     return Model(
-        own, surrounding, classifier, make_templates(sprites), make_portraits(sprites), make_closeups(sprites)
+        *(own, surrounding, classifier),
+        *(make_templates(sprites), make_portraits(sprites), make_closeups(sprites)),
+        recoloured=np.array([learn_colours(palette * gains, rng) for gains in casts]),
     )
 
 

@@ -53,6 +53,7 @@ class Crowd:
         for name, effort in efforts.items():
             self._seen.searches[name] = run_stages(self._models[name], self._frame, effort)
             self._add(name, self._seen.searches[name].finalists)
+        efforts = {name: effort for name, effort in efforts.items() if effort}
         things: list[RigidMatch] = []
         kin = dict.fromkeys(efforts, 0)
         for _ in range(MAX_ROUNDS if efforts else 0):

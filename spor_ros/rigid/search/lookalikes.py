@@ -16,7 +16,8 @@ from ..match import RigidMatch
 from ..model import Model
 from ..points import level_0
 from .acceptance import accept
-from .stages import MAX_EFFORT, search
+from .effort import MAX_EFFORT
+from .stages import search
 
 SIDE, OVERSAMPLING = 12, 3  # of a thumbnail
 CONTEXT = 1.4  # box sides that it spans: what surrounds a door frame is what gives it away

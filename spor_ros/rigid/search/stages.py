@@ -5,29 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...config import FAST, NORMAL, THOROUGH
 from ...core.jit import f32
-from ...core.observation import Observation
 from ..closeups import CROP, surface_of
 from ..colour import likelihood_table
 from ..frame import Frame
 from ..model import Model
 from .bayes import describe, propose
 from .correlation import correlate, shortlist
+from .effort import MAX_EFFORT
 from .evidence import measure, measure_closely
 from .pose import FINE, ROUGH, refine
 from .regions import select_regions
-from .weighing import UNSEEN, at_a_glance, weigh
+from .weighing import ALL_CUES, UNSEEN, at_a_glance, weigh
 
 # What each stage passes on for one object. Fixed budgets keep a frame's time steady, whatever it shows.
 REGIONS, PROPOSALS, SHORTLIST, FINALISTS, LOOKS = 200, 400, 60, 12, 5
 HOPELESS = -1.0  # evidence at a glance, below which a close look would be wasted
 LEAST_LOOKS = 2
 GLANCE_OFFSET = f32(3.1)  # a glance has no bias; less this, it is a little kinder than a close look
-USUAL_OBJECTS, MAX_EFFORT = 5, 1.7  # with fewer objects each gets more, and with more, less
-USUAL_PIXELS = 640 * 480  # of level 0; with more, a small thing has more rivals, so budgets grow
-EFFORTS = {FAST: 0.4, NORMAL: 1.0, THOROUGH: 4.0}
 LUCK = 0.4  # evidence that the best wrong candidate gains, for each factor of e beyond the most usual effort
+PLAINLY = 3.0  # evidence at which no further cast is tried
 NUDGES = 0.15 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])  # in object sizes
 INHERITED_ODDS = 4.0  # at most: an old naive Bayes match must not vouch for whatever is there now
 
@@ -55,6 +52,15 @@ class Candidates(NamedTuple):
         return self._replace(evidence=np.minimum(self.evidence, at_a_glance(self.cues) - GLANCE_OFFSET))
 
 
+NOTHING = Candidates(
+    np.empty(0, int),
+    np.empty((0, 2, 3), f32),
+    np.empty(0, f32),
+    np.empty((len(ALL_CUES), 0), f32),
+    np.empty(0, f32),
+)
+
+
 class Stages(NamedTuple):
     """What each stage of a search passed on."""
 
@@ -70,9 +76,29 @@ def search(model: Model, frame: Frame, effort: float = 1.0) -> Candidates:
 
 
 def run_stages(model: Model, frame: Frame, effort: float, free: np.ndarray | None = None) -> Stages:
-    """`effort` scales the budgets. `free` marks the edgels to start from, if not all."""
+    """`effort` scales the budgets. `free` marks the edgels to start from, if not all.
+
+    An object whose light is unknown is sought under one cast after another, until it is plainly found.
+    One histogram that is wide enough for them all would fit the clutter too.
+    """
+    runs = [_run_once(model, frame, effort, free)]
+    if not len(model.recoloured):
+        return runs[0]
+    for recoloured in model.casts()[1:]:
+        if _best_evidence(runs[-1]) < PLAINLY:
+            runs.append(_run_once(recoloured, frame, effort, free))
+    return max(runs, key=_best_evidence)._replace(finalists=join([run.finalists for run in runs]))
+
+
+def _best_evidence(stages: Stages) -> float:
+    return stages.finalists.evidence.max(initial=-np.inf)
+
+
+def _run_once(model: Model, frame: Frame, effort: float, free: np.ndarray | None) -> Stages:
     # Search area: the object's colours, against those of this frame.
     likelihood = likelihood_table(model.own_colours, model.surrounding_colours, frame.colours)
+    if not effort:
+        return Stages(likelihood, np.empty((8, 0), f32), NOTHING[:2], NOTHING, NOTHING)
     # Interest regions: edges that have those colours on one side.
     edgels = frame.edgels_for(model.expected)
     if free is not None:
@@ -173,9 +199,3 @@ def join(parts: list[Candidates]) -> Candidates:
         np.hstack(cues),
         np.concatenate(evidence),
     )
-
-
-def effort_for(objects: int, seen: Observation) -> float:
-    """How hard to search for each of so many objects."""
-    for_size = max(seen.small.shape[0] * seen.small.shape[1] / USUAL_PIXELS, 1) ** 0.5
-    return EFFORTS[seen.effort] * for_size * min(MAX_EFFORT, (USUAL_OBJECTS / max(objects, 1)) ** 0.5)
