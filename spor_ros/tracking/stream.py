@@ -67,7 +67,8 @@ class Stream(Past):
         # A pose cannot be followed with a learnt model, or with one that has been fitted anew.
         stale = {match.name for match in known if match.model is not objects[match.name].model}
         known = [match for match in known if match.name not in stale]
-        due = self._take_turns(seen.seconds, interval if self._continuous else math.inf, stale | slipped)
+        slipped |= {t.match.name for t in tracks if t.match.name in stale and not (t.hold and t.is_confirmed)}
+        due = self._take_turns(seen.seconds, interval if self._continuous else math.inf, slipped)
         lowered = {match.name: floors[match.name] - BENEFIT_OF_DOUBT for match in known}
         self._floors, hopeful = floors, self._referee.hopeful(objects, tracks)
         return Plan(objects, {**floors, **lowered}, due | self._referee.accepted(tracks), known, hopeful)
@@ -94,7 +95,7 @@ class Stream(Past):
         verified = [match for match in matches if not self._objects[match.name].recogniser.learner]
         for name in dict.fromkeys([*(match.name for match in matches), *seen.searches]):
             if (fitted := self._objects[name]).recogniser.learner:
-                tracks = [track for track in self._tracks.all if track.match.name == name]
+                tracks = [track for track in self._tracks.expected if track.match.name == name]
                 memory = self.memories.get(name) if name in self._recalling else None
                 own = [match for match in matches if match.name == name]
                 looked = SecondLook(name, fitted, tracks, memory, seen).verify(own, floors[name])
@@ -147,7 +148,7 @@ class Stream(Past):
 
     def _take_turns(self, seconds: float, interval: float, slipped: set[str]) -> set[str]:
         """The objects to search for. It also chooses those among them whose learnt views are tried."""
-        tracks = self._tracks.all
+        tracks = self._tracks.expected
         unsettled = {track.match.name for track in tracks if not (track.hold and track.is_confirmed)}
         settled = {track.match.name for track in tracks} - unsettled
         # What only a closer look has found cannot be followed, and is looked at again until it is confirmed.

@@ -22,6 +22,11 @@ class Tracks:
         self.in_sight: list[Track] = []  #: in the last frame, best first
         self._ids = itertools.count(1)
 
+    @property
+    def expected(self) -> list[Track]:
+        """Those in sight, and those that are missed. A doubtful find that has gone is not looked for."""
+        return [track for track in self.all if track.is_missed or track in self.in_sight]
+
     def clear(self) -> None:
         self.all, self.in_sight = [], []
 
