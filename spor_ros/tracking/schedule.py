@@ -35,8 +35,11 @@ class Schedule:
             if recogniser.shares_search:
                 due.update(names if count else ())
             else:
-                even_share = int(sum(interval / each for each in patience.values()))
-                count = min(max(count, even_share), max(int(SEARCHES_PER_SECOND * interval), 1))
+                # An even share in each frame: objects that came due together would stay together.
+                share = sum(interval / each for each in patience.values())
+                count = min(
+                    max(count, int(share)), math.ceil(share), max(int(SEARCHES_PER_SECOND * interval), 1)
+                )
                 due.update(sorted(names, key=deadlines.__getitem__)[:count])
         self._searched = {n: seconds if n in due else self._searched.get(n, -math.inf) for n in objects}
         return due
@@ -46,7 +49,7 @@ class Schedule:
     ) -> set[str]:
         """Which of the `wanted` objects are sought by their learnt views too. The `urgent` go first."""
         earned = RECALLS_PER_SECOND * min(interval, 1)
-        self._recalls = min(self._recalls + earned, max(earned, 2))
+        self._recalls = min(self._recalls + earned, max(earned, 1))
         queue = sorted(wanted, key=lambda name: (name not in urgent, self._recalled.get(name, -math.inf)))
         chosen = queue[: int(self._recalls + 1e-6)]
         self._recalls -= len(chosen)
