@@ -1,5 +1,6 @@
 """Fitting a model to an object's views, on scenes synthesised from them."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,9 +20,10 @@ from ..search.regions import select_regions
 from ..search.stages import REGIONS
 from ..sprites import hides_its_light, make_sprite, object_pixels, surrounding_pixels
 from ..templates import make_templates, trace_outline
-from .synthesis import Scene, Synthesiser
+from .synthesis import BACKDROPS, Scene, Synthesiser
 
-SCENES, MIN_SCENES_PER_VIEW = 96, 2
+SCENES = 96
+SCENES_PER_VIEW = 2, 40  # at least, and at most
 ANCHORS = 36  # classes round each view's outline: one for each cell that may give a region
 MAX_MIRRORED_VIEWS = 20  # with more views than this, the far side has been shown
 PLACE_JITTER, ANGLE_JITTER, SIZE_JITTER = 0.5, 0.12, 0.05  # how far a found region is from its anchor
@@ -36,7 +38,9 @@ def fit_model(views: list[View], grey: bool = False, scene_count: int = SCENES) 
     palette = np.concatenate([object_pixels(sprite) for sprite in sprites])
     own = learn_colours(palette, rng)
     surrounding = learn_colours(np.concatenate([surrounding_pixels(sprite) for sprite in sprites]), rng)
-    scenes = Synthesiser(sprites, palette, rng).scenes(max(scene_count, MIN_SCENES_PER_VIEW * len(views)))
+    scene_count = int(np.clip(scene_count, *np.multiply(SCENES_PER_VIEW, len(views))))
+    backdrops = math.ceil(BACKDROPS * min(scene_count / SCENES, 1))
+    scenes = Synthesiser(sprites, palette, rng, backdrops).scenes(scene_count)
     frames = (
         (scene, Frame(Observation(as_seen(scene.bgr, grey), min_size=SMALLEST_OBJECT), NO_GAIN))
         for scene in list(scenes)

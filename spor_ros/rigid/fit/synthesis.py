@@ -30,12 +30,14 @@ class Scene(NamedTuple):
 
 
 class Synthesiser:
-    def __init__(self, sprites: list[Sprite], palette: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(
+        self, sprites: list[Sprite], palette: np.ndarray, rng: np.random.Generator, backdrops: int = BACKDROPS
+    ) -> None:
         self._rng = rng
         self._clutter = Clutter(sprites, palette, rng)
         self._cutouts = [_crop(sprite) for sprite in sprites]
         self._backdrops = [
-            self._clutter.backdrop((WIDTH * 3 // 2, HEIGHT * 3 // 2)) for _ in range(BACKDROPS)
+            self._clutter.backdrop((WIDTH * 3 // 2, HEIGHT * 3 // 2)) for _ in range(backdrops)
         ]
         self._grain = rng.standard_normal((HEIGHT * 3 // 2, WIDTH * 3 // 2, 3), f32)
 
@@ -55,7 +57,7 @@ class Synthesiser:
             yield Scene(self._add_grain(canvas), view, np.array(poses, f32))
 
     def _canvas(self, width: int, height: int) -> np.ndarray:
-        window = self._window(self._backdrops[self._rng.integers(BACKDROPS)], width, height)
+        window = self._window(self._backdrops[self._rng.integers(len(self._backdrops))], width, height)
         return cv2.flip(window, int(self._rng.integers(-1, 2)))
 
     def _add_grain(self, canvas: np.ndarray) -> np.ndarray:
