@@ -113,9 +113,9 @@ class Line2D:
                         )
 
     def detect(self, image):
-        padded = cv2.copyMakeBorder(
-            image, 0, -image.shape[0] % 80, 0, -image.shape[1] % 80, cv2.BORDER_REPLICATE
-        )
+        # It crashes on a picture that is smaller than a template, or has sides that 80 does not divide.
+        below, right = (max(-side % 80, least - side) for side, least in zip(image.shape, (480, 640)))
+        padded = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
         matches, found = self.detector.match([padded], 80)[0], {}
         if self.colours:
             bins = colour_bins(padded)

@@ -22,7 +22,7 @@ from spor_ros.verifier.loading import load_network
 from spor_ros.verifier.network import Network
 from spor_ros.verifier.patches import COUNT, cut_patches, lay_out, square_of
 from spor_ros.verifier.references import make_references
-from spor_ros.verifier.review import QUESTIONS
+from spor_ros.verifier.review import QUESTIONS, is_open
 
 pytestmark = pytest.mark.usefixtures("verifier")
 
@@ -85,6 +85,14 @@ def test_effort_bounds_the_questions_and_clutter_stays_unreported(taught, effort
 @pytest.mark.parametrize("thing", [MUG, DUCK, BOTTLE], ids=["mug", "duck", "bottle"])
 def test_a_ball_of_the_same_colour_does_not_pass(taught, thing):
     assert Detector(taught, effort="thorough").detect(photograph(thing._replace(solid=solids.ball)).bgr) == []
+
+
+def test_it_is_not_asked_about_a_place_that_two_objects_fit_alike(taught, new_side):
+    detector = Detector(taught, objects=["duck"], verifier="off", min_score=0.1)
+    run = detector.run(detector.observe(new_side[0].bgr))
+    match = replace(run.found[0], log_odds=-1)
+    for lead, expected in (0.2, False), (1, True):
+        assert is_open(match, [replace(match, name="twin", log_odds=-1 - lead)], run.seen) == expected
 
 
 def test_a_score_is_the_same_at_any_threshold(taught, new_side):

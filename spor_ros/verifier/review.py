@@ -15,6 +15,7 @@ QUESTIONS = {FAST: 1, NORMAL: 3, THOROUGH: 12}  # in a frame
 TOLLS = {FAST: 0, NORMAL: 0, THOROUGH: 1.0}  # log odds off each gain: a wider search finds better lookalikes
 # Log odds. No threshold has a say in what is asked, so a match has the same score at any.
 MOST_DOUBTFUL, BEYOND_DOUBT = -0.8, 3.0
+TWIN_LEAD, TWIN_OVERLAP = 0.5, 0.5  # log odds by which a match must lead another object with such a box
 
 
 def review(
@@ -38,8 +39,15 @@ def review(
 def is_open(match: Match, rivals: list[Match], seen: Observation) -> bool:
     """Whether an opinion could change what is reported."""
     return HOPELESS <= match.log_odds < BEYOND_DOUBT and not any(
-        rival.log_odds > max(match.log_odds, 0) and explains(rival, match, seen) for rival in rivals
+        _is_twin(rival, match) or (rival.log_odds > max(match.log_odds, 0) and explains(rival, match, seen))
+        for rival in rivals
     )
+
+
+def _is_twin(rival: Match, match: Match) -> bool:
+    """Another object that fits the same box about as well. The network would vouch for either."""
+    is_close = rival.name != match.name and rival.log_odds > match.log_odds - TWIN_LEAD
+    return is_close and overlap(rival.box, match.box) > TWIN_OVERLAP
 
 
 def _refitted(opinion: Opinion, fitted: Fitted, seen: Observation) -> Match:
