@@ -113,8 +113,7 @@ class Line2D:
                         )
 
     def detect(self, image):
-        # It crashes on a picture that is smaller than a template, or has sides that 80 does not divide.
-        below, right = (max(-side % 80, least - side) for side, least in zip(image.shape, (480, 640)))
+        below, right = -image.shape[0] % 160, -image.shape[1] % 640  # other sizes can crash it
         padded = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
         matches, found = self.detector.match([padded], 80)[0], {}
         if self.colours:
