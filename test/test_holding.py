@@ -133,3 +133,15 @@ def test_a_cable_is_followed_between_searches(tmp_path):
         ]
         searches += len(run.seen.searches)
     assert searches <= 3
+
+
+def test_a_held_thing_is_searched_for_at_once_when_its_model_changes(models):
+    tracker = Tracker(Detector(models, objects=["mug"], auto_refresh=False))
+    tracker.detector.library.refresh()
+    tracker.detector.library.fit_on_demand = False
+    bgr = photograph(MUG).bgr
+    grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+    found = [tracker.update(frame, number / 100) for number, frame in enumerate([bgr] * 4 + [grey] * 4)]
+    assert found[-1][0].held
+    tracker.detector.library.refresh()  # fits the grey model
+    assert [each.held for each in tracker.update(grey, 0.08)] == [False]

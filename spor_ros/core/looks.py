@@ -19,10 +19,8 @@ def look_of(view: View, max_contrast: float = np.inf) -> np.ndarray:
     """
     x, y, width, height = cv2.boundingRect(view.mask)
     mask, bgr = view.mask[y : y + height, x : x + width], view.bgr[y : y + height, x : x + width]
-    cover, lightness = (
-        mask / np.float32(255),
-        np.log(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY) + np.float32(BLACK)),
-    )
+    cover = mask / np.float32(255)
+    lightness = np.log(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY) + np.float32(BLACK))
     shading = (lightness - lightness[mask > 0].mean()).clip(-max_contrast, max_contrast)
     layers = np.dstack([cover, cover * shading])
     zoom = RINGS / (REACH * cover.sum() ** 0.5)

@@ -50,10 +50,9 @@ class Stream(Past):
 
     def plan(self, seen: Observation, objects: Mapping[str, Fitted], floors: Mapping[str, float]) -> Plan:
         self._note_breaks(seen)
-        self._note_objects(objects)
+        slipped = self._note_objects(objects)
         interval, tracks = seen.seconds - self._previous, self._tracks.in_sight
         tracks[:] = (track for track in tracks if track.match.name in objects)
-        slipped = set()
         for track in tracks:
             if track.hold and not (interval <= MAX_GAP and track.hold.follow(seen)):
                 track.let_go()
@@ -188,20 +187,21 @@ class Stream(Past):
                 may_last = track in self._referee.approved or not self._objects[name].verifier
                 self.memories[name].note(sighting, track.is_proven and may_last)
 
-    def _note_objects(self, objects: Mapping[str, Fitted]) -> None:
-        """What was learnt, and the trust in a track, end with the model that vouched for them."""
-        for name in objects.keys() & self._objects.keys():
-            if objects[name].model is not self._objects[name].model:
-                for track in self._tracks.all:
-                    if track.match.name == name:
-                        track.distrust()
-                        self._referee.approved.discard(track)
+    def _note_objects(self, objects: Mapping[str, Fitted]) -> set[str]:
+        """Those with a new model. What was learnt, and the trust in a track, end with the old one."""
+        kept = objects.keys() & self._objects.keys()
+        refitted = {name for name in kept if objects[name].model is not self._objects[name].model}
+        for track in self._tracks.all:
+            if track.match.name in refitted:
+                track.distrust()
+                self._referee.approved.discard(track)
         if self._forgetting or not self.learn:
             self.memories, self._forgetting = {}, False
         for name, memory in list(self.memories.items()):
             if name in objects and objects[name].model is not memory.taught:
                 del self.memories[name]
         self._objects = objects
+        return refitted
 
     def _note_breaks(self, seen: Observation) -> None:
         """After a cut, everything is searched for. If time steps back or the size changes, the tracks end."""
