@@ -31,10 +31,11 @@ def figures(*arguments):
     return {row["name"]: row for row in (*result["objects"], result["all"])}
 
 
-def label(folder, mug="mug", others=(), shots=SHOTS):
-    """Every duck is labelled. The first picture's mug is labelled where it is not."""
+def label(folder, mug="mug", others=(), shots=SHOTS, mistaken=True):
+    """Every duck is labelled. If `mistaken`, the first picture's mug is labelled where it is not."""
     boxes = [(n, kind, shot.box(kind)) for n, shot in enumerate(shots) for kind in (0, 1)]
-    boxes[0] = 0, 0, NOWHERE
+    if mistaken:
+        boxes[0] = 0, 0, NOWHERE
     document = {
         "images": [
             {"id": n, "file_name": save(folder / f"{n}&<i>.png", s.bgr).name} for n, s in enumerate(shots)
@@ -98,7 +99,7 @@ def test_names_that_only_one_side_has_are_said(tmp_path, taught, caplog):
 
 
 def test_thresholds_are_saved_only_when_asked_and_give_what_was_promised(tmp_path, models):
-    labels, library = label(tmp_path), Library(models)
+    labels, library = label(tmp_path, mistaken=False), Library(models)
     library.set_min_score("duck", 1)
     before = figures(labels, models)["duck"]
     assert (before["recall"], before["suggested_recall"], library.get("duck").min_score) == (0, 1, 1)

@@ -178,8 +178,10 @@ def test_the_reference_lists_exactly_the_nodes_topics_and_services(robot):
     robot.connect()
     robot.wait(lambda: "Ready to teach" in trainer.log and "trainer" in robot.node.get_node_names())
     robot.wait(lambda: offered("trainer", "service"))
-    # While it looks for a camera, the detector samples other image topics, and those subscriptions linger.
-    robot.wait(lambda: offered("detector", "subscriber").keys() <= documented("Inputs of both nodes").keys())
+    # While they look for a camera, the nodes sample other image topics, and those subscriptions linger.
+    for node, section in ("detector", "Inputs of both nodes"), ("_trainer_camera", "The trainer"):
+        known = documented("Inputs of both nodes").keys() | documented(section).keys()
+        robot.wait(lambda node=node, known=known: offered(node, "subscriber").keys() <= known)
     for section, interfaces in {
         "Inputs of both nodes": offered("detector", "subscriber"),
         "Outputs of the detector": offered("detector", "publisher", "service"),
