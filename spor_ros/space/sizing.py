@@ -87,7 +87,8 @@ def testimony(match: Match, sizes: Sizes | None, seen: Observation) -> Testimony
         return max(math.log(angle * low / most), math.log(least / (angle * high)), 0)
 
     outline = evenly(clockwise(match.outline), RING_POINTS)
-    around, steps = _surroundings(ranges, outline, max(BESIDE * area_of(outline) ** 0.5, ranges.slack), noise)
+    gap = float(max(BESIDE * area_of(outline) ** 0.5, ranges.slack))  # a float32 would compile another kernel
+    around, steps = _surroundings(ranges, outline, gap, noise)
     is_flat = _share_on_a_plane(np.vstack([own, around]), noise) > MOSTLY
     slack = TYPED * sizes.rough if length else UNMEASURED
     if (excess := error(near, far) - HARMLESS - slack) > 0:
