@@ -14,7 +14,7 @@ class Tracker:
     """Follows and holds known instances, and spreads the search for new ones over frames.
 
     learn: whether it keeps views of what it holds, to find it anew from there. It is also an attribute.
-    live: whether frames go on while the verifier works. If not, they wait, and a replay is repeatable.
+    live: whether frames cannot wait, for the verifier or a slow machine. If not, a replay is repeatable.
     """
 
     def __init__(self, detector: Detector, learn: bool = True, live: bool = False) -> None:

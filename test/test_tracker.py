@@ -7,6 +7,7 @@ from demo.scene import CARTON, DUCK, MUG, photograph, portrait
 from spor_ros import Detector, Library, Tracker
 from spor_ros.core.match import Match
 from spor_ros.core.observation import Observation
+from spor_ros.tracking.schedule import RECALL_TIME, Schedule
 from spor_ros.tracking.tracks import MAX_INSTANCES, Tracks
 
 
@@ -79,3 +80,13 @@ def test_of_too_many_instances_the_best_are_reported():
     ]
     tracks.update(matches, Observation(photograph().bgr), {"dot": 0}, holdable=(), continuous=False)
     assert [track.match.log_odds for track in tracks.in_sight] == list(range(50, 50 - MAX_INSTANCES, -1))
+
+
+@pytest.mark.parametrize(("cost", "count"), [(RECALL_TIME, 15), (4 * RECALL_TIME, 5)])
+def test_a_slow_machine_makes_fewer_recalls(cost, count):
+    schedule, made = Schedule(), 0
+    for number in range(30):
+        for _ in schedule.recalls(["mug"], [], number / 30, 1 / 30):
+            schedule.charge(cost)
+            made += 1
+    assert made == count

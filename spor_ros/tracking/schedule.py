@@ -8,6 +8,7 @@ from ..core.recogniser import Fitted
 SEARCHES_PER_SECOND = 100  # of single objects; with more than 15, each waits longer than its period
 SETTLED_PATIENCE = 3.0  # periods that an object waits while all its instances are held
 RECALLS_PER_SECOND = 20  # searches by learnt views, which cost three times as much
+RECALL_TIME = 0.01  # seconds that one of them may take, if frames do not wait
 
 
 class Schedule:
@@ -51,7 +52,11 @@ class Schedule:
         earned = RECALLS_PER_SECOND * min(interval, 1)
         self._recalls = min(self._recalls + earned, max(earned, 1))
         queue = sorted(wanted, key=lambda name: (name not in urgent, self._recalled.get(name, -math.inf)))
-        chosen = queue[: int(self._recalls + 1e-6)]
+        chosen = queue[: max(int(self._recalls + 1e-6), 0)]
         self._recalls -= len(chosen)
         self._recalled.update(dict.fromkeys(chosen, seconds))
         return set(chosen)
+
+    def charge(self, seconds: float) -> None:
+        """For a recall that took so long. A slow machine makes fewer, and keeps time for its frames."""
+        self._recalls -= min(max(seconds / RECALL_TIME - 1, 0), RECALLS_PER_SECOND)

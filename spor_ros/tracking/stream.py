@@ -1,6 +1,7 @@
 """The past of a stream: its tracks, what it has learnt, and whose turn it is to be searched for."""
 
 import math
+import time
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -33,7 +34,7 @@ CUT = 0.18  # mean change in the logarithms of a thumbnail, which motion hardly 
 
 class Stream(Past):
     def __init__(self, live: bool = False) -> None:
-        self.learn, self._forgetting = True, False
+        self.learn, self._forgetting, self._live = True, False, live
         self.memories: dict[str, Memory] = {}
         self._tracks, self._schedule, self._referee = Tracks(), Schedule(), Referee(live)
         self._floors: Mapping[str, float] = {}
@@ -97,7 +98,10 @@ class Stream(Past):
                 tracks = [track for track in self._tracks.expected if track.match.name == name]
                 memory = self.memories.get(name) if name in self._recalling else None
                 own = [match for match in matches if match.name == name]
+                start = time.thread_time()
                 looked = SecondLook(name, fitted, tracks, memory, seen).verify(own, floors[name])
+                if memory and self._live:
+                    self._schedule.charge(time.thread_time() - start)
                 verified += self._without_impostors(looked, seen)
         return [self._referee.lowered(match) for match in verified]
 
