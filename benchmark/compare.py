@@ -22,6 +22,7 @@ from .report import heading, row
 from .sets import LabelledSet, run_over, triples
 
 OURS = {"spor_ros": NORMAL, "fast": FAST, "thorough": THOROUGH}
+TURN = 10  # frames
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -31,19 +32,30 @@ def ours(models, tracked=False, **settings):
     return lambda bgr: triples(tracker.update(bgr, next(ticks) / 30) if tracked else detector.detect(bgr))
 
 
-def measure_ours(labelled, models, empty, effort):
+def in_turns(files, detectors):
+    """Each one's detections and times. They take turns, as a shared machine's speed changes within a run."""
+    runs = {name: ([], []) for name in detectors}
+    for first, name in itertools.product(range(0, len(files), TURN), detectors):
+        for total, part in zip(runs[name], run_over(files[first : first + TURN], detectors[name])):
+            total.extend(part)
+    return runs
+
+
+def measure(labelled, models, peers, upright, empty):
     """AP counts every candidate; the other figures are at the default threshold."""
-    tracked = labelled.name.endswith("-video")
-    ranked = labelled.score(run_over(labelled.frames, ours(models, tracked, min_score=0, effort=effort))[0])
-    found, times = run_over(labelled.frames, ours(models, tracked, effort=effort))
-    false = sum(map(len, run_over(empty, ours(models, effort=effort))[0]))
-    figures = labelled.score(found) | {key: ranked[key] for key in ("AP", "AP50")}
-    return figures | {"times": times, "false": f"{100 * false / len(empty):.1f}" if empty else ""}
-
-
-def measure_peer(labelled, name, upright):
-    found, times = run_over(labelled.frames, PEERS[name](list(taught_views(labelled)), upright).detect)
-    return labelled.score(found) | {"times": times}
+    tracked, views = labelled.name.endswith("-video"), list(taught_views(labelled))
+    detectors = {name: ours(models, tracked, effort=effort) for name, effort in OURS.items()}
+    detectors |= {name: PEERS[name](views, upright).detect for name in peers}
+    runs = in_turns(labelled.frames, detectors)
+    methods = {name: labelled.score(found) | {"times": times} for name, (found, times) in runs.items()}
+    for name, effort in OURS.items():
+        ranked = labelled.score(
+            run_over(labelled.frames, ours(models, tracked, min_score=0, effort=effort))[0]
+        )
+        false = sum(map(len, run_over(empty, ours(models, effort=effort))[0]))
+        methods[name] |= {key: ranked[key] for key in ("AP", "AP50")}
+        methods[name]["false"] = f"{100 * false / len(empty):.1f}" if empty else ""
+    return methods
 
 
 def cell(figures):
@@ -82,12 +94,10 @@ def main(sets, peers, empty, upright, plot_file):
     heading("set", *OURS, *peers)
     for labelled in map(LabelledSet, sets):
         with tempfile.TemporaryDirectory() as models:
-            labelled.teach(models)
-            methods = results[labelled.name] = {
-                name: measure_ours(labelled, models, pictures_in(empty) if empty else [], effort)
-                for name, effort in OURS.items()
-            }
-        methods |= {name: measure_peer(labelled, name, fnmatch(labelled.name, upright)) for name in peers}
+            is_upright, rooms = fnmatch(labelled.name, upright), pictures_in(empty) if empty else []
+            methods = results[labelled.name] = measure(
+                labelled, labelled.teach(models), peers, is_upright, rooms
+            )
         row(labelled.name, *map(cell, methods.values()))
 
     heading("set", "effort", "precision", "recall", "false in 100 empty frames", "p99 ms")
