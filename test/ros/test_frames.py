@@ -11,9 +11,11 @@ from .robot import SHOT, box_of, names
 
 
 def test_every_encoding_and_a_grey_camera_give_the_same_box(robot):
-    robot.start(objects="[mug]")
+    robot.start(objects="[mug]", learn=False)
     robot.connect()
-    robot.wait(lambda: robot.ask(robot.message(**encode(SHOT.bgr, "mono8"))))  # once its grey model is fitted
+    # Until its grey model is fitted. A dark frame comes first, or holding alone would report it.
+    grey = encode(SHOT.bgr, "mono8")
+    robot.wait(lambda: not robot.ask(0 * SHOT.bgr) and robot.ask(robot.message(**grey)))
     for number, encoding in enumerate(ENCODINGS):
         found = robot.ask(robot.message(**encode(SHOT.bgr, encoding, 2 * (number % 3), number % 4 == 1)))
         assert names(found) == ["mug"], encoding
