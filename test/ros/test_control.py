@@ -62,7 +62,7 @@ def test_a_racing_clock_does_not_keep_the_nodes_busy(robot):
         clock.publish(tick)
 
     with repeating(race, 2000):
-        assert max(map(busy_share, nodes)) < 0.3  # waking for each tick would take a whole core
+        assert max(map(busy_share, nodes)) < 0.2  # a slow machine needs 0.11 for the rationed ticks
         robot.publisher(Detection2D, "teach").publish(teach_request("mug", SHOT.loose_box()))
         robot.ask_until(lambda _: "Taught" in nodes[1].log)  # each frame until then has to be answered
         assert names(robot.ask()) == ["mug"]
