@@ -60,6 +60,14 @@ def test_a_learnt_view_finds_the_thing_in_another_place(models, learn, forget, c
     assert before == {file: file.read_bytes() for file in models.rglob("*.*") if file.is_file()}
 
 
+def test_a_mug_that_has_turned_its_handle_away_is_not_found_in_a_ball_of_its_colour(tmp_path):
+    taught = photograph(MUG)
+    Library(tmp_path).teach("mug", taught.bgr, taught.masks[0])
+    turning = [photograph(MUG.at(400, 250, size=150 - 1.43 * n, yaw=n / 20, roll=0.3)).bgr for n in range(29)]
+    results = play(Tracker(Detector(tmp_path)), turning + turning[-1:] * 8 + AWAY[:15])
+    assert [len(found) for found in results] == [1] * 37 + [0] * 15
+
+
 def test_a_doubtful_find_is_never_learnt_however_often_it_is_seen(detector):
     detector.min_score, tracker = 0.1, Tracker(detector)
     tin = photograph(MUG._replace(solid=solids.tin).at(200, 270, size=120)).bgr

@@ -30,6 +30,7 @@ from .search.stages import Candidates, examine, run_stages
 from .search.sweeping import ALIGNMENTS, sweep
 from .sprites import make_sprite, object_pixels
 from .templates import Templates, make_templates, trace_outline
+from .trimming import without_ground
 
 COLOUR_SAMPLES = 3000
 EFFORT = 3.5  # of the search by learnt views: they are rough, and a small thing has many rivals
@@ -46,7 +47,7 @@ HOPELESS_TAUGHT, HOPELESS_LEARNT, HOPELESS_SWEPT = -2.5, -4.5, -7.0
 class RigidLearner(Learner[Model, RigidMatch]):
     def glimpse(self, taught: Model, sighting: Sighting) -> Model:
         frame = sighting.seen.once(Frame)
-        sprite = make_sprite(sighting.view, frame.gains)
+        sprite = make_sprite(without_ground(sighting.view, taught.own_colours, frame.gains), frame.gains)
         own = learn_colours(object_pixels(sprite), np.random.default_rng(0), COLOUR_SAMPLES)
         anchors = trace_outline(sprite, ANCHORS, ANCHOR_BLUR)
         pose = chained(sighting.to_frame, np.linalg.inv(sprite.from_picture))
