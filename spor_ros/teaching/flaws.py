@@ -16,7 +16,8 @@ ADVICE = {
 SMALL = 40  # pixels on the longer side
 MAX_CONTACT = 0.3  # length along the picture's border, in roots of the area
 FINE, COARSE = 0.7, 2.5  # blurs, in sprite pixels
-MIN_SHARPNESS = 1.6  # an edge's slope under the fine blur over that under the coarse; a ramp has 1
+# An edge's slope under the fine blur over that under the coarse; a ramp has 1. Milder blur costs nothing.
+MIN_SHARPNESS = 1.45
 
 
 def flaws_of(view: View, solid: bool = True) -> dict[str, str]:
