@@ -7,6 +7,7 @@ from helpers import names, overlap
 from demo import solids
 from demo.scene import DUCK, MUG, Thing, photograph, portrait
 from spor_ros import Detector, Library
+from spor_ros.core.polygons import filled
 from spor_ros.explaining import explain
 from spor_ros.rigid.search.crowds import MAX_INSTANCES
 
@@ -45,6 +46,21 @@ def test_what_was_taught_beats_a_mirror_image(tmp_path):
         picture = photograph(DUCK.at(320, 270, roll=roll)).bgr
         assert names(detector.detect(picture)) == ["right"]
         assert names(detector.detect(np.fliplr(picture).copy())) == ["left"]
+
+
+def test_parts_that_are_only_a_little_handed_are_told_apart(tmp_path):
+    def lying(hand, turn):
+        corners = np.array([(-50, 35), (50, 35), (50, -20), (8, -48), (-50, -32)]) * (hand, 1) @ [1, 1j]
+        corners = 320 + 270j + corners * np.exp(1j * turn)
+        mask = filled(np.column_stack([corners.real, corners.imag]), (480, 640))
+        return np.where(mask[..., None] > 0, np.uint8([200, 90, 30]), photograph().bgr), mask
+
+    hands = {"left": -1, "right": 1}
+    for name, hand in hands.items():
+        Library(tmp_path).teach(name, *lying(hand, 0))
+    detector = Detector(tmp_path)
+    for name, hand in hands.items():
+        assert [names(detector.detect(lying(hand, turn)[0])) for turn in range(6)] == [[name]] * 6
 
 
 @pytest.mark.parametrize("yaws", [(0,), (0, 1.3), (0, 3)])

@@ -17,7 +17,6 @@ class RigidMatch(Match):
     placement: np.ndarray  #: the pose as the search knows it: see points.py
     odds: float  #: of the naive Bayes match that it came from
     cues: np.ndarray
-    fit: float  #: how well the object fits the pixels there, to compare with a twin
 
     def colour_shares(self, points: np.ndarray, seen: Observation) -> np.ndarray:
         frame = seen.once(Frame)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..core.jit import f32, kernel
-from ..core.looks import differences, look_of, symmetry_of
+from ..core.looks import look_of, symmetry_of
 from ..core.view import View
 from .light import to_opponent
 from .pyramid import build_pyramid
@@ -16,8 +16,7 @@ TEMPLATE_SIZE = 32.0  # root of the object's area, in the pixels of the level wh
 OUTLINE_POINTS, INTERIOR_POINTS, SILHOUETTE_POINTS = 48, 96, 64
 RIM_DEPTH = 1.7  # pixels inside the outline at which its colour is the object's alone
 INTERIOR_DEPTH = 2.5  # and at which its edge is out of sight
-HANDED = 0.07  # the share of a view that its mirror image must leave unexplained
-MAX_SHADING = 0.3  # that counts for this, as a logarithm; a lamp to one side makes nothing handed
+MAX_SHADING = 0.3  # that counts in a view's look, as a logarithm; a lamp to one side makes nothing handed
 PARTNER_DISTANCE = 4  # pixels between interior points whose lightness is compared
 
 
@@ -35,7 +34,7 @@ class Templates(NamedTuple):
     from_picture: np.ndarray  # (3, 3)
     picture: np.ndarray  # which of the teaching pictures that is
     symmetry: np.ndarray  # see `symmetry_of`
-    is_handed: np.ndarray  # whether its mirror image looks different, however that is turned
+    look: np.ndarray  # see `look_of`
 
 
 def make_templates(sprites: list[Sprite]) -> Templates:
@@ -73,13 +72,8 @@ def _make_template(sprite: Sprite, picture: int) -> Templates:
         from_picture=sprite.from_picture,
         picture=np.array(picture),
         symmetry=np.array(symmetry_of(view)),
-        is_handed=np.array(_handedness(view) > HANDED),
+        look=look_of(view, MAX_SHADING).astype(np.complex64),
     )
-
-
-def _handedness(view: View) -> float:
-    look = look_of(view, MAX_SHADING)
-    return float(differences(look, [look.conj()]).min())
 
 
 def trace_outline(sprite: Sprite, count: int, blur: float) -> np.ndarray:

@@ -10,12 +10,10 @@ from ..frame import Frame
 from ..match import RigidMatch
 from ..model import Model
 from .stages import Candidates
-from .weighing import fit_of
 
 # Real rooms hold better lookalikes than staged ones, so a score of 0.5 asks for more here.
 EVEN_ODDS, TEMPERATURE = 0.9, 1.5
 SAME_INSTANCE = 0.3  # overlap of two boxes
-MIRROR_COST = 2.5  # between twins: what was taught beats a mirror image, unless that fits this much better
 SAME_BOX = 0.48  # overlap above which candidates vote on the box
 NO_FLOOR = -1e3  # kernels are compiled without infinities
 VOTE_SOFTNESS = 2.0  # log odds behind the best at which a vote counts 1/e
@@ -28,13 +26,7 @@ def accept(name: str, model: Model, candidates: Candidates, frame: Frame, floor:
     least = EVEN_ODDS + TEMPERATURE * max(floor, NO_FLOOR)
     if evidence.max(initial=-np.inf) <= least:
         return []
-    all_boxes = boxes_of(templates.silhouette, views, poses)
-    best, boxes = merge(evidence, all_boxes, least)
-    is_other_hand = templates.is_handed[views] & (
-        poses[:, 0, 0] * poses[:, 1, 1] < poses[:, 0, 1] * poses[:, 1, 0]
-    )
-    all_fits = fit_of(cues) - MIRROR_COST * is_other_hand
-    fits = np.where(overlaps(all_boxes[best], all_boxes) > SAME_BOX, all_fits, NO_FLOOR).max(axis=1).tolist()
+    best, boxes = merge(evidence, boxes_of(templates.silhouette, views, poses), least)
     return [
         RigidMatch(
             name=name,
@@ -50,11 +42,8 @@ def accept(name: str, model: Model, candidates: Candidates, frame: Frame, floor:
             placement=poses[n],
             odds=float(odds[n]),
             cues=cues[:, n],
-            fit=fit,
         )
-        for n, box, fit, view, pose in zip(
-            best, boxes, fits, views[best].tolist(), poses[best] * frame.scale[:, None]
-        )
+        for n, box, view, pose in zip(best, boxes, views[best].tolist(), poses[best] * frame.scale[:, None])
     ]
 
 

@@ -7,16 +7,20 @@ import numpy as np
 
 from ...core.boxes import overlaps
 from ...core.jit import f32
+from ...core.looks import differences
 from ...core.match import best_first
 from ..frame import Frame
 from ..match import RigidMatch
 from ..model import Model
 from .stages import Candidates, try_poses
+from .weighing import fit_of
 
 SAME_COLOURS = 0.4  # how common a thing's colours are on another object, as a share of that on its own
 SAME_BUILD = 1.4  # ratio between the lengths of two views of one area
 SAME_PLACE = 0.55  # overlap of two boxes
 MIRROR = np.array([-1, 1, 1], f32)
+MIRROR_COST = 2.5  # what was taught beats a mirror image, unless that fits this much better
+OTHER_HAND = 0.6  # share of the difference between two views that is left when one is mirrored, at most
 
 
 def shares_colours(
@@ -56,6 +60,24 @@ def tell_apart(matches: list[RigidMatch]) -> list[RigidMatch]:
         if left[first]:
             rows = np.flatnonzero(together[first] & left)
             left[rows], twins = False, [matches[row] for row in rows]
-            for row, twin, fitting in zip(rows, twins, sorted(twins, key=lambda match: -match.fit)):
+            for row, twin, fitting in zip(rows, twins, _by_fit(twins)):
                 matches[row] = replace(fitting, log_odds=twin.log_odds)
     return matches
+
+
+def _by_fit(twins: list[RigidMatch]) -> list[RigidMatch]:
+    """Best first."""
+    as_taught = [twin for twin in twins if np.linalg.det(twin.placement[:, :2]) > 0]
+
+    def fit(twin: RigidMatch) -> float:
+        is_usurping = twin not in as_taught and _is_other_hand(twin, as_taught)
+        return float(fit_of(twin.cues)) - MIRROR_COST * is_usurping
+
+    return sorted(twins, key=fit, reverse=True)
+
+
+def _is_other_hand(match: RigidMatch, others: list[RigidMatch]) -> bool:
+    """Whether its view is the mirror image of one of theirs. If not, that may well be its own far side."""
+    look, *theirs = (each.model.templates.look[each.template] for each in (match, *others))
+    plain, mirrored = (differences(each, theirs).min(axis=1) for each in (look, look.conj()))
+    return bool((mirrored < OTHER_HAND * plain).any())
