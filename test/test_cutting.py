@@ -72,6 +72,16 @@ def test_an_object_is_cut_out_of_clutter(thing, by):
     )
 
 
+def test_a_crop_takes_a_detailed_part_in_the_colour_of_the_table_but_no_shadow_or_hole():
+    hole, fins, shadow = ellipse(150, 120, 18, 18), block(210, 80, 270, 160), block(90, 180, 210, 215)
+    body = block(90, 60, 210, 180) & ~hole
+    ribs = fins & (COLUMNS % 8 < 4)
+    bgr = painted((shadow, (100, 100, 100)), (body, BLUE), (fins, (132, 132, 132)), (ribs, (100, 100, 100)))
+    mask = cut(bgr)
+    assert mask[body | fins].mean() > 0.95
+    assert max(mask[hole].mean(), mask[shadow].mean()) < 0.25
+
+
 def test_a_box_takes_a_shaded_side_of_the_colour_of_its_surroundings():
     inside, bowl = ellipse(160, 100, 60, 25), ellipse(160, 100, 60, 60) & (ROWS >= 100)
     shade = (112, 112, 112)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ..core.aim import Cut
+from ..core.images import grow
 from ..errors import InputError
 from .edges import outline_of
 from .figure import EXCLUDED, MAX_ZOOM, Picture, Window, depth_in, main_part, raggedness
@@ -15,6 +16,12 @@ from .relief import Relief
 
 FINE_SIDE, COARSE_SIDE = 140, 80  # the box's longer side while it is cut
 PLAIN = 0.04  # busyness round the box, at most
+WALL, DETAILED = (
+    5.0,
+    0.1,
+)  # on such a ground: a summed change of colour that walls a part in, and its busyness
+FRINGE = 2.5  # pixels inside a part's outline, which do not count towards that
+BARE_ODDS, BARE_RADIUS = 1.0, 3  # for the ground's colour, and pixels of it that make a hole
 MIDDLE = 0.66  # of the way from the box's centre to its sides: what GrabCut starts from on a plain ground
 CORE = 0.5  # of a figure's greatest depth, beyond which GrabCut is sure of it
 CONTEXT = 0.3  # of the box, on each side, from which the background's colours are learnt
@@ -143,12 +150,32 @@ def _cut_by_colours(picture: Picture, low: np.ndarray, high: np.ndarray) -> np.n
     if fine.canvas.busyness(~fine.inside) < PLAIN:
         figure = _grab_cut(fine, np.linalg.norm(fine.offsets, axis=2) < MIDDLE)
         if fine.stands_out(figure):
-            return fine.to_picture(figure)
+            return fine.to_picture(_with_details(fine, figure))
     coarse = Box(picture, low, high, COARSE_SIDE)
     if not coarse.stands_out(figure := _figure_in_clutter(coarse)):
         return None
     mask = coarse.to_picture(figure)
     return mask | completed(mask, fine)
+
+
+def _with_details(box: Box, figure: np.ndarray) -> np.ndarray:
+    """On a plain ground, what lies behind edges is the object's, whatever its colour.
+
+    That is not so of a shadow, which has no detail, nor of a hole, which is as plain as the ground.
+    """
+    canvas = box.canvas
+    walled = ~_opened(canvas.barriers(~box.inside) < WALL, 1)  # the ground does not reach in between ribs
+    bare = _opened(canvas.colour_odds(~box.inside, walled) > BARE_ODDS, BARE_RADIUS)
+    count, parts = cv2.connectedComponents(_opened(walled & ~figure & ~bare, 1).view(np.uint8))
+    whole = figure.copy()
+    for part in (parts == n for n in range(1, count)):
+        if canvas.busyness(depth_in(part) > FRINGE) > DETAILED:
+            whole |= part
+    return main_part(whole, figure)
+
+
+def _opened(mask: np.ndarray, radius: int) -> np.ndarray:
+    return grow(grow(mask.view(np.uint8), -radius), radius) > 0
 
 
 def completed(mask: np.ndarray, box: Box) -> np.ndarray:
