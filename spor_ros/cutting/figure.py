@@ -60,12 +60,9 @@ class Canvas:
         costs = np.maximum(np.append(self._steps[0, :-1], self._steps[1, :, :-1]) - NOISE, 0.01)
         return cheapest_ways(seeds, costs)
 
-    def colour_odds(
-        self, figure: np.ndarray, ground: np.ndarray, own: np.ndarray | None = None
-    ) -> np.ndarray:
-        """Log odds for each pixel's colour. The weights are of its pixels, or `figure` of `own` colours."""
-        own = self.colours if own is None else own
-        odds = np.log(self._shares(own, figure) / self._shares(self.colours, ground))
+    def colour_odds(self, figure: np.ndarray, ground: np.ndarray) -> np.ndarray:
+        """Log odds for each pixel's colour, from each pixel's weight in the figure and in the ground."""
+        odds = np.log(self._shares(figure) / self._shares(ground))
         return np.where(self.ground, KNOWN_GROUND, odds)
 
     def cuts(self, evidence: np.ndarray, focus: np.ndarray) -> Iterator[np.ndarray]:
@@ -103,16 +100,22 @@ class Canvas:
         """The share of the mask without any shading or texture."""
         return float(np.mean(np.linalg.norm(self._steps, axis=0)[mask] < EVEN))
 
-    def _shares(self, colours: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """How common each pixel's colour is among the weighted `colours`."""
-        low = self.colours.min(axis=(0, 1)) - 3 * BIN  # the outermost bins take the colours that are not here
-        ours, theirs = (((each.reshape(-1, 3) - low) / BIN).astype(int).T for each in (self.colours, colours))
-        shape = ours.max(axis=1) + 4
-        counts = np.bincount(np.ravel_multi_index(theirs, shape, "clip"), weights.ravel(), shape.prod())
+    @cached_property
+    def _bins(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each pixel's place in a histogram of colours, and the shape of that."""
+        low = self.colours.min(axis=(0, 1)) - 3 * BIN
+        places = ((self.colours - low) / BIN).astype(int).transpose(2, 0, 1)
+        shape = places.max(axis=(1, 2)) + 4
+        return np.ravel_multi_index(tuple(places), shape), shape
+
+    def _shares(self, weights: np.ndarray) -> np.ndarray:
+        """How common each pixel's colour is among the weighted pixels."""
+        bins, shape = self._bins
+        counts = np.bincount(bins.ravel(), weights.ravel(), shape.prod())
         # Two blurs cover three axes. The spare bins keep one slice from spilling into the next.
         smooth = cv2.GaussianBlur(counts.reshape(-1, shape[2]).astype(np.float32), (5, 5), BLUR)
-        smooth = cv2.GaussianBlur(smooth.reshape(shape[0], -1), (1, 5), BLUR).reshape(shape)
-        return smooth[tuple(ours)].reshape(self.shape) / (weights.sum() + 1e-9) + RARE
+        smooth = cv2.GaussianBlur(smooth.reshape(shape[0], -1), (1, 5), BLUR)
+        return smooth.ravel()[bins] / (weights.sum() + 1e-9) + RARE
 
     def _smooth(self, evidence: np.ndarray, strength: float) -> np.ndarray:
         """By Chambolle and Pock's accelerated primal-dual method."""
