@@ -17,6 +17,7 @@ LEAST_MOTTLING, LEAST_DIVERGENCE = 4.0, 0.06  # grey levels and radians that noi
 LONG, SLENDER = 50.0, 6.0
 # The rim of a sheet or a table has a different surface on each side. But so has a pen beside another.
 MAX_RIM_PENALTY = 2.0
+BODY, BODY_SAMPLES = f32(0.6), 5  # the share of the width that has the colour; the rest blurs into the ground
 
 #: The columns of a table with a row for each point. Pixels to each border; the core's colour; the grey
 #: levels by which it stands out, of the weaker border, and of its change along the axis; the width; and
@@ -47,7 +48,8 @@ def measure(bgr: np.ndarray, path: np.ndarray, width: float) -> Ribbon:
     extent = length / (length + LONG + SLENDER * width)
     rim = min((math.hypot(*usual[SIDES:]) / (contrast + 1)) ** 2, MAX_RIM_PENALTY)
     prominence = clarity * regularity * extent / (1 + rim)
-    return Ribbon(axis, length, width, tuple(usual[COLOUR:CONTRAST]), contrast, shape, prominence)
+    colour = np.sort(_colours_along(bgr, axis, np.float32(width)), axis=0)[len(axis) // 2]
+    return Ribbon(axis, length, width, tuple(colour.tolist()), contrast, shape, prominence)
 
 
 @kernel
@@ -74,6 +76,20 @@ def _cut_along(bgr: np.ndarray, path: np.ndarray, width: float) -> tuple[np.ndar
         table[n, RIGHT] -= rightwards[n]
         table[n, MOTTLING] = distance(colour_at(colours, n), colour_at(colours, (n + 2) % len(axis)))
     return offset(axis, rightwards), table
+
+
+@kernel
+def _colours_along(bgr: np.ndarray, axis: np.ndarray, width: float) -> np.ndarray:
+    """(points, 3): the mean colour across the ribbon's body, so that no one stripe or highlight decides."""
+    colours, section = np.zeros((len(axis), 3), f32), np.empty((BODY_SAMPLES, 3), f32)
+    pitch = BODY * width / f32(BODY_SAMPLES - 1)
+    for n in range(len(axis)):
+        x, y = tangent(axis, n)
+        section[:] = 0
+        add_cut(section, bgr, axis[n, 0], axis[n, 1], -y * pitch, x * pitch, ONE / f32(BODY_SAMPLES))
+        for sample, channel in np.ndindex(BODY_SAMPLES, 3):
+            colours[n, channel] += section[sample, channel]
+    return colours
 
 
 @kernel
