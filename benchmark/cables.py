@@ -12,9 +12,7 @@ import yaml
 from spor_ros.core.images import grow
 from spor_ros.core.view import View
 from spor_ros.curvilinear.fit import fit_lookalikes, fit_model
-from spor_ros.curvilinear.light import Tints
 from spor_ros.curvilinear.model import Appearances, appearances_of
-from spor_ros.curvilinear.palette import Palettes
 from spor_ros.curvilinear.regions import FAINT, find_regions
 from spor_ros.media.pictures import pictures_in
 from spor_ros.resources import limit_threads
@@ -24,6 +22,7 @@ from .report import heading, row
 LABELS = yaml.safe_load(Path(__file__).with_name("cables_colours.yaml").read_text())
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 SLACK = 3  # pixels round a mask, which is a curve of constant width rather than the cable's outline
+SHADOW = 7  # pixels round a mask that hold all of its cable, and the shadow
 MOSTLY = 0.5  # of a detection's axis must be on a cable, and of a cable must be detected
 EXPOSURES = 0.4, 1.4  # factors of the grey levels
 
@@ -67,20 +66,18 @@ def lessons(pictures):
     return {(picture.backdrop, colour): (picture, mask) for picture, colour, mask in cables}
 
 
-def teach(pictures):
+def teach(pictures, alone=False):
     """By backdrop and colour: the picture, the model, and its lookalikes, of which there are none yet."""
     return {
-        key: (each, fit_model([View(each.bgr, mask)]), ()) for key, (each, mask) in lessons(pictures).items()
+        key: (each, fit_model([View(with_only(each, mask) if alone else each.bgr, mask)]), ())
+        for key, (each, mask) in lessons(pictures).items()
     }
 
 
-def without_companions(models):
-    """As if no other cable had been in the teaching pictures."""
-    alone = {}
-    for key, (picture, model, lookalikes) in models.items():
-        own = Tints(*(part[:1] for part in model.palettes.tints))
-        alone[key] = picture, model._replace(palettes=Palettes(own, np.array([1]))), lookalikes
-    return alone
+def with_only(picture, mask):
+    """The picture with all its other cables painted over from their surroundings."""
+    others = np.max([grow(each, SHADOW) for each in picture.masks if each is not mask], axis=0)
+    return cv2.inpaint(picture.bgr, others & ~mask, SLACK, cv2.INPAINT_TELEA)
 
 
 def accepted(model, lookalikes, seen):
@@ -159,9 +156,9 @@ def main(folder, empty):
         row(where, what, counts["cables"], *figures(counts))
     counts = tally_with_every_backdrop_taught(pictures)
     row("every backdrop, taught on each", "all", counts["cables"], *figures(counts))
-    for (where, what), counts in sorted(tally(pictures, without_companions(models)).items()):
-        if what == "all":
-            row(f"{where}, taught without companions", what, counts["cables"], *figures(counts))
+    for (where, what), counts in sorted(tally(pictures, teach(pictures, alone=True)).items()):
+        if what in ("all", "other half"):
+            row(f"{where}, taught alone", what, counts["cables"], *figures(counts))
     for exposure in EXPOSURES:
         counts = tally(list(read_pictures(folder, exposure)), models)["same backdrop", "all"]
         row(f"same backdrop, exposure x{exposure}", "all", counts["cables"], *figures(counts))
