@@ -17,7 +17,7 @@ from .ribbon import Ribbon
 
 MAX_COMPANIONS = 8
 MIN_COMPANION = 0.5  # prominence; a fainter ribbon may not be found again
-TWIN = 4.0  # squared standard deviations within which a ribbon has the object's own colour
+TWIN = 6.0  # squared standard deviations within which nine in ten ribbons of the object's own colour lie
 CLEAR = 1.0  # the prominence at which a ribbon is as likely a thing as a shadow, a crack or a rim
 GREY, GREY_LUCK = 0.1, 10.0  # a companion within about this tint of grey has such odds with some rim or other
 TINY = f32(1e-15)  # odds that keep a sum of them from being zero
