@@ -51,7 +51,7 @@ def read_pictures(folder, exposure=1.0):
         covered = np.array([[_band(region, bgr)[mask > 0].mean() for mask in masks] for region in regions])
         tuned_on = sorted(folder.glob(f"{name.split('-')[0]}-*.jpg")).index(folder / f"{name}.jpg") % 2 == 0
         yield Picture(
-            name, backdrop, tuned_on, bgr, colours, masks, appearances_of(regions), on_cable, covered
+            name, backdrop, tuned_on, bgr, colours, masks, appearances_of(regions, bgr), on_cable, covered
         )
 
 
@@ -137,7 +137,8 @@ def figures(counts):
 
 def false_alarms(files, models):
     """By colour, the mean detections of one such model in one of the pictures."""
-    frames = [appearances_of(find_regions(cv2.imread(str(file)), FAINT)) for file in files]
+    pictures = (cv2.imread(str(file)) for file in files)
+    frames = [appearances_of(find_regions(bgr, FAINT), bgr) for bgr in pictures]
     counts = defaultdict(list)
     for (_, colour), (_, *model) in models.items():
         counts[colour] += [len(accepted(*model, seen)) for seen in frames]

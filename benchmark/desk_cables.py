@@ -45,16 +45,17 @@ def name_regions(regions, labels):
 
 
 def read_views(folder):
-    """Each view's regions, and their names."""
+    """Each view's picture, its regions, and their names."""
     for file, labels in LABELS.items():
-        regions = find_regions(cv2.imread(str(Path(folder, file))), FAINT)
-        yield regions, name_regions(regions, labels)
+        bgr = cv2.imread(str(Path(folder, file)))
+        regions = find_regions(bgr, FAINT)
+        yield bgr, regions, name_regions(regions, labels)
 
 
 def describe_views(folder):
     """Every region's view, name and descriptor, as three arrays."""
     rows = []
-    for view, (regions, names) in enumerate(read_views(folder)):
+    for view, (_, regions, names) in enumerate(read_views(folder)):
         rows += [(view, name, describe(each.ribbon)) for each, name in zip(regions, names)]
     return [np.array(column) for column in zip(*rows)]
 
@@ -82,8 +83,8 @@ def count(judged, names):
 
 def seek_in_later_views(folder, models):
     counts = Counter()
-    for regions, names in list(read_views(folder))[1:]:
-        seen = appearances_of(regions)
+    for bgr, regions, names in list(read_views(folder))[1:]:
+        seen = appearances_of(regions, bgr)
         counts += count({name: model.judge(seen) for name, model in models.items()}, names)
     return counts
 

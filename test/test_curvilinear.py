@@ -125,6 +125,15 @@ def test_a_change_of_exposure_loses_no_cable(cables, light):
     assert all(traces(each.centreline, CABLES[each.name == "blue"]) for each in found)
 
 
+@pytest.mark.parametrize(("taught", "light"), [(0, 2), (1, 0.5)])
+def test_the_backdrop_tells_a_cable_taught_alone_from_one_that_now_has_its_grey_levels(taught, light):
+    pair, desk = (Cable((50, 25, 15), LOOP), Cable((100, 50, 30), ARCH)), (110, 110, 110)
+    lesson = photograph(pair[taught], desk=desk)
+    model = fit_model([View(lesson.bgr, lesson.masks[0])])
+    best = search({"blue": model}, photograph(*pair, desk=desk, light=light).bgr)[0]
+    assert traces(best.centreline, pair[taught])
+
+
 def test_a_dim_picture_gives_the_colours_that_it_shows():
     bright, dim = (find_regions(photograph(Cable(RED), light=light).bgr)[0] for light in (1, 0.4))
     assert dim.ribbon.colour == pytest.approx(0.4 * np.array(bright.ribbon.colour), abs=2)

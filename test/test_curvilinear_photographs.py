@@ -38,3 +38,11 @@ def test_cables_taught_from_one_picture(photographs):
         assert precision >= floors[0]
         assert recall >= floors[1]
         assert mistaken <= 0.035
+
+
+def test_cables_taught_alone(photographs):
+    pictures = list(cables.read_pictures(photographs / "frames/cables"))
+    models = cables.teach([each for each in pictures if each.backdrop == "white"], alone=True)
+    precision, recall, _ = cables.figures(cables.tally(pictures, models)["other backdrops", "all"])
+    assert precision >= 0.67
+    assert recall >= 0.74

@@ -9,6 +9,7 @@ import pytest
 
 from demo.cables import BLUE, RED, WAVE, Cable, portrait
 from spor_ros.core.view import View
+from spor_ros.curvilinear.ambience import ambience_of
 from spor_ros.curvilinear.brightening import brightened
 from spor_ros.curvilinear.classification import classify
 from spor_ros.curvilinear.colour import TO_CONE, to_hsi
@@ -18,7 +19,7 @@ from spor_ros.curvilinear.descriptor import HUE, TOLERANCES, describe
 from spor_ros.curvilinear.flanks import without_flanks
 from spor_ros.curvilinear.following import follow
 from spor_ros.curvilinear.growth import Pieces, crossings, grow
-from spor_ros.curvilinear.light import ANY_LIGHT, CHANGES, likeness, tints_of
+from spor_ros.curvilinear.light import ANY_LIGHT, CHANGES, lights_near, likeness, tints_of
 from spor_ros.curvilinear.linking import link
 from spor_ros.curvilinear.mixture import fit_mixture
 from spor_ros.curvilinear.model import Judgement
@@ -246,6 +247,34 @@ def test_the_likeliest_light_is_the_one_that_was_applied(change):
     seen = taught * np.exp(change @ np.array([[1, 1, 1], [-1, 0, 1], [-0.5, 1, -0.5]]))
     odds = likeness(tints_of(cone(taught)), tints_of(cone(seen)))
     assert CHANGES[:, odds.argmax() % CHANGES.shape[1]] == pytest.approx(change, abs=1e-6)
+
+
+@pytest.mark.parametrize(("exposure", "change"), [(1, 0), (0.5, -0.7), (1.5, 0.4)])
+def test_the_ambience_follows_the_exposure_but_not_a_glint_or_a_darker_backdrop(exposure, change):
+    taught = np.full((480, 640, 3), 100, np.uint8)
+    seen = np.uint8(exposure * taught)
+    seen[:400] //= 3
+    seen[:12, :12] = 255
+    assert ambience_of(seen) - ambience_of(taught) == pytest.approx([change, 0, 0], abs=0.05)
+
+
+@pytest.mark.parametrize(("bgr", "signs"), [((80, 100, 125), [1, 0]), ((100, 80, 100), [0, -1])])
+def test_the_ambience_takes_on_the_pictures_cast(bgr, signs):
+    assert np.sign(ambience_of(np.full((9, 9, 3), bgr, np.uint8))[1:].round(2)).tolist() == signs
+
+
+@pytest.mark.parametrize("change", [-50, -0.8, 0.8, 50])
+def test_a_hint_favours_its_light_but_leaves_the_taught_one_possible(change):
+    lights = lights_near(np.array([change, 0, 0])).reshape(-1, CHANGES.shape[1]).sum(axis=0)
+    assert lights.sum() == pytest.approx(1)
+    assert np.sign(change) * CHANGES[0] @ lights > 0.5
+    assert lights[~CHANGES.any(axis=0)] > 0.05
+
+
+def test_a_highlight_along_the_middle_is_a_small_part_of_the_colour():
+    picture = np.full((60, 160, 3), 200, np.uint8)
+    picture[22:39], picture[29:32] = 20, 70
+    assert measure(picture, line((10, 30), (150, 30)), 17).colour[0] == pytest.approx(30, abs=2)
 
 
 def chances(own, companions, seen):

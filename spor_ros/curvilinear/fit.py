@@ -8,6 +8,7 @@ import numpy as np
 from ..core.images import as_seen, grow
 from ..core.view import View
 from ..errors import InputError
+from .ambience import ambience_of
 from .descriptor import SHAPE, colours_of, describe
 from .light import squared_misses, tints_of
 from .mixture import UNITS, fit_mixture
@@ -32,10 +33,11 @@ def fit_model(views: list[View], grey: bool = False) -> Model:
     strands = [make_strand(view) for view in views]
     samples = _samples_of(strands, grey)
     descriptors = np.array([describe(each) for each in samples])
-    mixture = fit_mixture(descriptors)
+    mixture, varied = fit_mixture(descriptors), _most_varied(strands)
     return Model(
         mixture,
-        join([palette_of(strands[n].colour, _other_ribbons(views[n])) for n in _most_varied(strands)]),
+        join([palette_of(strands[n].colour, _other_ribbons(views[n])) for n in varied]),
+        ambiences=np.array([ambience_of(views[n].bgr) for n in varied]),
         usual_shape=np.array(np.median(mixture.log_density(descriptors, SHAPE))),
         clear=np.array(min(FAINTER * np.median([each.prominence for each in samples]), CLEAR)),
     )
@@ -75,7 +77,8 @@ def fit_lookalikes(model: Model, background: Iterable[np.ndarray], grey: bool) -
     """The descriptors of what nearly passes for the object, in BGR pictures that may show it too."""
     descriptors = np.empty((0, len(UNITS)))
     for bgr in background:
-        seen = appearances_of(find_regions(as_seen(bgr, grey), FAINT))
+        frame = as_seen(bgr, grey)
+        seen = appearances_of(find_regions(frame, FAINT), frame)
         descriptors = np.vstack([descriptors, seen.descriptors[model.judge(seen).log_odds > HARMLESS]])
     colours, lookalikes = colours_of(descriptors) / SAME_COLOUR, np.ones(len(descriptors), bool)
     for own in colours[model.mixture.log_odds(descriptors) >= SURE]:

@@ -26,7 +26,7 @@ FADING = 0.2  # the share by which its saturation changes, as a thin thing takes
 
 #: (3, changes) of tint that are tried. Exposure goes from a quarter to four times the grey levels.
 CHANGES = (np.mgrid[-7:8, -2:3, -1:2].reshape(3, -1) * [[0.2], [0.1], [0.1]]).astype(f32)
-CHANGED_SPREAD, UNCHANGED_SPREAD = np.array([1.0, 0.1, 0.07]), np.array([0.15, 0.02, 0.02])
+CHANGED_SPREAD, UNCHANGED_SPREAD = np.array([0.6, 0.1, 0.07]), np.array([0.15, 0.02, 0.02])
 UNCHANGED = 0.15  # the chance that the light is still that of the teaching picture
 FREEDOM = 9  # of Student's t, whose long tails forgive a colour that is measured badly
 PEAK = 0.069  # of that density in three dimensions, at unit spread
@@ -121,10 +121,17 @@ def _fill_densities(
         densities[n] = peak * fall ** ((FREEDOM + 3) // 2)
 
 
-def _chances(spread: np.ndarray) -> np.ndarray:
-    weights = np.exp(-((CHANGES.T / spread) ** 2).sum(axis=1) / 2)
+def lights_near(change: np.ndarray) -> np.ndarray:
+    """The chance of each light before any ribbon is seen, if about this change of tint is expected."""
+    expected = change.clip(CHANGES.min(axis=1), CHANGES.max(axis=1))
+    return _UNCHANGED_LIGHT + (1 - UNCHANGED) * _chances(expected, CHANGED_SPREAD)
+
+
+def _chances(change: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    weights = np.exp(-(((CHANGES.T - change) / spread) ** 2).sum(axis=1) / 2)
     return np.outer(RESPONSE_CHANCES, weights / weights.sum()).ravel()
 
 
-#: The chance of each light, before a frame is seen.
-ANY_LIGHT = UNCHANGED * _chances(UNCHANGED_SPREAD) + (1 - UNCHANGED) * _chances(CHANGED_SPREAD)
+_UNCHANGED_LIGHT = UNCHANGED * _chances(np.zeros(3), UNCHANGED_SPREAD)
+#: The chance of each light, when nothing hints at a change.
+ANY_LIGHT = lights_near(np.zeros(3))

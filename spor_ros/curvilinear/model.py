@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .ambience import ambience_of
 from .descriptor import SHAPE, describe
-from .light import ANY_LIGHT, Tints, tints_of
+from .light import Tints, lights_near, tints_of
 from .mixture import TEMPERATURE, UNITS, Mixture
 from .palette import Palettes, clearness, weigh
 from .regions import Region
@@ -22,6 +23,7 @@ class Appearances(NamedTuple):
     descriptors: np.ndarray
     tints: Tints
     prominences: np.ndarray
+    ambience: np.ndarray  # of the frame
 
 
 class Judgement(NamedTuple):
@@ -30,24 +32,26 @@ class Judgement(NamedTuple):
     lights: np.ndarray  # (palettes, lights): their chances, by the companions
 
 
-def appearances_of(regions: list[Region]) -> Appearances:
+def appearances_of(regions: list[Region], bgr: np.ndarray) -> Appearances:
     ribbons = [region.ribbon for region in regions]
     return Appearances(
         np.reshape([describe(each) for each in ribbons], (-1, len(UNITS))),
         tints_of(np.reshape([each.colour for each in ribbons], (-1, 3))),
         np.array([each.prominence for each in ribbons]),
+        ambience_of(bgr),
     )
 
 
 class Model(NamedTuple):
     mixture: Mixture
     palettes: Palettes
+    ambiences: np.ndarray  # (palettes, 3), of their teaching pictures
     usual_shape: np.ndarray  # the samples' median log density, without their colours
     clear: np.ndarray  # the prominence that halves a region's odds
 
     def judge(self, seen: Appearances, last_lights: np.ndarray | None = None) -> Judgement:
         """The shape is judged by the mixture, and the colour under each light that the frame may have."""
-        lights = np.tile(ANY_LIGHT, (len(self.palettes.ends), 1))
+        lights = np.array([lights_near(seen.ambience - taught) for taught in self.ambiences])
         if last_lights is not None:
             lights += LASTING * (last_lights - lights)
         if not len(seen.descriptors):

@@ -51,7 +51,8 @@ class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
         else:
             regions = follow_regions(seen.bgr, [(match.region, match.drift) for match in known])
             lights = {match.name: match.lights for match in known}  # the companions are not followed
-        return _matches({match.name: match.model for match in known} | dict(models), regions, floors, lights)
+        sought = {match.name: match.model for match in known} | dict(models)
+        return _matches(sought, seen.bgr, regions, floors, lights)
 
     def doubt(self, match: CurvilinearMatch, lookalikes: np.ndarray, seen: Observation) -> float:
         return match.model.mixture.doubt(match.descriptor, lookalikes)
@@ -65,7 +66,7 @@ class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
         regions: list[Region] = seen.searches[name]
         return Account(
             {"Curvilinear regions": sketches.lines(seen.bgr, [region.axis for region in regions])},
-            _matches({name: model}, regions, {name: -np.inf}, {}),
+            _matches({name: model}, seen.bgr, regions, {name: -np.inf}, {}),
             "Segmentation lost it, as no curvilinear region is there: give it a plainer background.",
         )
 
@@ -77,18 +78,19 @@ class CurvilinearRecogniser(Recogniser[Model, CurvilinearMatch]):
     def warm_up(self, model: Model | None = None) -> None:
         bar = cv2.line(np.zeros((48, 96, 3), np.uint8), (10, 20), (86, 28), (255, 255, 255), 6)
         regions = follow_regions(bar, [(region, np.zeros(2)) for region in find_regions(bar)])
-        seen = appearances_of(regions)
+        seen = appearances_of(regions, bar)
         weigh(join([np.ones((1, 3))]), seen.tints, seen.prominences, seen.prominences, ANY_LIGHT[None])
         box_round(regions[0].outline)
 
 
 def _matches(
     models: Mapping[str, Model],
+    bgr: np.ndarray,
     regions: list[Region],
     floors: Mapping[str, float],
     lights: Mapping[str, np.ndarray],
 ) -> list[CurvilinearMatch]:
-    seen, matches = appearances_of(regions), []
+    seen, matches = appearances_of(regions, bgr), []
     judged = {name: model.judge(seen, lights.get(name)) for name, model in models.items()}
     for n, name in classify(judged, floors).items():
         outline, axis = regions[n].outline, regions[n].axis
