@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from helpers import found_by, names, overlap, save
+from scipy.special import logit
 
 from demo.cables import ARCH, BLACK, BLUE, GREEN, LOOP, RED, YELLOW, Cable, photograph, portrait
 from spor_ros.cli import spor
@@ -125,13 +126,16 @@ def test_a_change_of_exposure_loses_no_cable(cables, light):
     assert all(traces(each.centreline, CABLES[each.name == "blue"]) for each in found)
 
 
-@pytest.mark.parametrize(("taught", "light"), [(0, 2), (1, 0.5)])
-def test_the_backdrop_tells_a_cable_taught_alone_from_one_that_now_has_its_grey_levels(taught, light):
-    pair, desk = (Cable((50, 25, 15), LOOP), Cable((100, 50, 30), ARCH)), (110, 110, 110)
-    lesson = photograph(pair[taught], desk=desk)
-    model = fit_model([View(lesson.bgr, lesson.masks[0])])
-    best = search({"blue": model}, photograph(*pair, desk=desk, light=light).bgr)[0]
-    assert traces(best.centreline, pair[taught])
+@pytest.mark.parametrize("light", [0.4, 2])
+def test_a_cable_taught_alone_is_likelier_to_have_changed_if_its_backdrop_has_too(light):
+    cable, desk = Cable((100, 50, 30)), np.full(3, 110)
+    lesson = photograph(cable, desk=desk)
+    models = {"blue": fit_model([View(lesson.bgr, lesson.masks[0])])}
+    relit, by_itself = (
+        search(models, photograph(cable, desk=each, light=light).bgr, 0.01)[0].score
+        for each in (desk, desk / light)
+    )
+    assert logit(relit) > logit(by_itself) + 0.2
 
 
 def test_a_dim_picture_gives_the_colours_that_it_shows():
