@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from helpers import found_by, names, overlap, save
+from scipy.special import logit
 
 from demo.cables import ARCH, BLACK, BLUE, GREEN, LOOP, RED, YELLOW, Cable, photograph, portrait
 from spor_ros.cli import spor
@@ -123,6 +124,18 @@ def test_a_change_of_exposure_loses_no_cable(cables, light):
     found = search(cables, photograph(*CABLES, desk=(110, 120, 125), light=light).bgr)
     assert names(found) == ["blue", "red"]
     assert all(traces(each.centreline, CABLES[each.name == "blue"]) for each in found)
+
+
+@pytest.mark.parametrize("light", [0.4, 2])
+def test_a_cable_taught_alone_is_likelier_to_have_changed_if_its_backdrop_has_too(light):
+    cable, desk = Cable((100, 50, 30)), np.full(3, 110)
+    lesson = photograph(cable, desk=desk)
+    models = {"blue": fit_model([View(lesson.bgr, lesson.masks[0])])}
+    relit, by_itself = (
+        search(models, photograph(cable, desk=each, light=light).bgr, 0.01)[0].score
+        for each in (desk, desk / light)
+    )
+    assert logit(relit) > logit(by_itself) + 0.2
 
 
 def test_a_dim_picture_gives_the_colours_that_it_shows():
