@@ -21,7 +21,7 @@ from .peers import PEERS, taught_views
 from .report import heading, row
 from .sets import LabelledSet, run_over, triples
 
-OURS = {"spor_ros": NORMAL, "fast": FAST, "thorough": THOROUGH}
+OURS = {"spor_ros": {"effort": NORMAL}, "fast": {"effort": FAST}, "thorough": {"effort": THOROUGH}}
 TURN = 10  # frames
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -41,20 +41,18 @@ def in_turns(files, detectors):
     return runs
 
 
-def measure(labelled, models, peers, upright, empty):
-    """AP counts every candidate; the other figures are at the default threshold."""
+def measure(labelled, models, variants, empty, peers=(), upright=False):
+    """`variants` are our settings, by name. AP counts every candidate; the rest, those reported."""
     tracked, views = labelled.name.endswith("-video"), list(taught_views(labelled))
-    detectors = {name: ours(models, tracked, effort=effort) for name, effort in OURS.items()}
+    detectors = {name: ours(models, tracked, **settings) for name, settings in variants.items()}
     detectors |= {name: PEERS[name](views, upright).detect for name in peers}
     runs = in_turns(labelled.frames, detectors)
     methods = {name: labelled.score(found) | {"times": times} for name, (found, times) in runs.items()}
-    for name, effort in OURS.items():
-        ranked = labelled.score(
-            run_over(labelled.frames, ours(models, tracked, min_score=0, effort=effort))[0]
-        )
-        false = sum(map(len, run_over(empty, ours(models, effort=effort))[0]))
+    for name, settings in variants.items():
+        ranked = labelled.score(run_over(labelled.frames, ours(models, tracked, min_score=0, **settings))[0])
+        false = sum(map(len, run_over(empty, ours(models, **settings))[0]))
         methods[name] |= {key: ranked[key] for key in ("AP", "AP50")}
-        methods[name]["false"] = f"{100 * false / len(empty):.1f}" if empty else ""
+        methods[name]["false"] = 100 * false / len(empty) if empty else ""
     return methods
 
 
@@ -96,7 +94,7 @@ def main(sets, peers, empty, upright, plot_file):
         with tempfile.TemporaryDirectory() as models:
             is_upright, rooms = fnmatch(labelled.name, upright), pictures_in(empty) if empty else []
             methods = results[labelled.name] = measure(
-                labelled, labelled.teach(models), peers, is_upright, rooms
+                labelled, labelled.teach(models), OURS, rooms, peers, is_upright
             )
         row(labelled.name, *map(cell, methods.values()))
 
@@ -105,7 +103,7 @@ def main(sets, peers, empty, upright, plot_file):
         figures = methods[method]
         row(
             name,
-            OURS[method],
+            OURS[method]["effort"],
             figures["precision"],
             figures["recall"],
             figures["false"],
@@ -115,4 +113,5 @@ def main(sets, peers, empty, upright, plot_file):
         plot(dict(list(results.items())[:3]), plot_file)
 
 
-main()
+if __name__ == "__main__":
+    main()
