@@ -1,10 +1,8 @@
 """A guess at the light from a whole picture, for a cable that has no companions to tell it."""
 
-import math
-
-import cv2
 import numpy as np
 
+from ..rigid.light import sample_pixels
 from .colour import TO_CONE
 from .light import tints_of
 
@@ -16,11 +14,7 @@ CAST = 0.35
 
 def ambience_of(bgr: np.ndarray) -> np.ndarray:
     """A tint that changes about as the light does: the brightness of the picture's white, and its cast."""
-    step = max(round(math.sqrt(bgr.shape[0] * bgr.shape[1] / SAMPLES)), 1)
-    sampled = cv2.resize(
-        bgr, [math.ceil(side / step) for side in bgr.shape[1::-1]], interpolation=cv2.INTER_NEAREST
-    )
-    counts = np.array([cv2.calcHist([sampled], [n], None, [256], [0, 256]).ravel() for n in range(3)])
+    counts = np.array([np.bincount(channel, minlength=256) for channel in sample_pixels(bgr, SAMPLES)])
     shares = counts / counts[0].sum()
     white, mean = (shares.cumsum(axis=1) < 1 - GLINTS).sum(axis=1), shares @ np.arange(256)
     (brightness, _, _), (_, warmth, greenness) = tints_of(np.array([white, mean]) @ TO_CONE.T).means[:, 0]

@@ -17,9 +17,9 @@ OPPONENT_AXES = np.array([[0.2, 0.5, 0.3, 0], [0, -0.8, 0.8, 128], [0.6, -0.3, -
 NO_GAIN = np.ones(3)
 
 
-def sample_pixels(image: np.ndarray) -> np.ndarray:
-    """About SAMPLES pixels on a grid, as (channels, count)."""
-    step = max(1, round((image.shape[0] * image.shape[1] / SAMPLES) ** 0.5))
+def sample_pixels(image: np.ndarray, count: int = SAMPLES) -> np.ndarray:
+    """About so many pixels on a grid, as (channels, count)."""
+    step = max(1, round((image.shape[0] * image.shape[1] / count) ** 0.5))
     return image[::step, ::step].transpose(2, 0, 1).reshape(image.shape[2], -1)
 
 
