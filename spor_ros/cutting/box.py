@@ -16,10 +16,8 @@ from .relief import Relief
 
 FINE_SIDE, COARSE_SIDE = 140, 80  # the box's longer side while it is cut
 PLAIN = 0.04  # busyness round the box, at most
-WALL, DETAILED = (
-    5.0,
-    0.1,
-)  # on such a ground: a summed change of colour that walls a part in, and its busyness
+WALL = 5.0  # on such a ground, a summed change of colour that walls a part in
+DETAILED = 0.1  # busyness from which that part is no shadow
 FRINGE = 2.5  # pixels inside a part's outline, which do not count towards that
 BARE_ODDS, BARE_RADIUS = 1.0, 3  # for the ground's colour, and pixels of it that make a hole
 MIDDLE = 0.66  # of the way from the box's centre to its sides: what GrabCut starts from on a plain ground
