@@ -22,6 +22,7 @@ from .report import heading, row
 from .sets import LabelledSet, run_over, triples
 
 OURS = {"spor_ros": {"effort": NORMAL}, "fast": {"effort": FAST}, "thorough": {"effort": THOROUGH}}
+LABELLED_BELOW = {"spor_ros", "sift", "orb"}  # in the plot, where each has a close neighbour
 TURN = 10  # frames
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -69,9 +70,10 @@ def plot(results, file):
         for name, figures in methods.items():
             point = np.median(figures["times"]), figures["AP50"]
             axes.plot(*point, "o", color="tab:red" if name in OURS else "tab:gray")
-            axes.annotate(name, point, (0, 5), textcoords="offset points", ha="center", fontsize=8)
+            offset = 0, -12 if name in LABELLED_BELOW else 5
+            axes.annotate(name, point, offset, textcoords="offset points", ha="center", fontsize=8)
         axes.set(
-            title=title, xscale="log", xlim=(0.3, 2000), ylim=(0, 1.1), xlabel="ms a frame", ylabel="AP50"
+            title=title, xscale="log", xlim=(0.3, 2000), ylim=(-0.1, 1.1), xlabel="ms a frame", ylabel="AP50"
         )
     figure.savefig(file, dpi=90)
 
