@@ -22,7 +22,7 @@ from .report import heading, row
 from .sets import LabelledSet, run_over, triples
 
 OURS = {"spor_ros": {"effort": NORMAL}, "fast": {"effort": FAST}, "thorough": {"effort": THOROUGH}}
-LABELLED_BELOW = {"spor_ros", "sift", "orb"}  # in the plot, where each has a close neighbour
+LABELLED_BELOW = {"fast", "thorough", "sift", "orb"}  # in the plot, where each has a close neighbour
 TURN = 10  # frames
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
